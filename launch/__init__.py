@@ -1,0 +1,1 @@
+"""Graph files: loading, checking and running them."""

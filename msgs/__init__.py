@@ -1,0 +1,19 @@
+"""Typed messages, their codec and the session file that holds them."""
+
+from msgs.errors import BadMessage, UserError
+from msgs.messages import Command, Frame, Health, Link, Message, Steering, Telemetry, Tensor, Throttle, Truth
+
+__all__ = [
+    "BadMessage",
+    "Command",
+    "Frame",
+    "Health",
+    "Link",
+    "Message",
+    "Steering",
+    "Telemetry",
+    "Tensor",
+    "Throttle",
+    "Truth",
+    "UserError",
+]

@@ -1,0 +1,1 @@
+"""The model file: one `.keras` archive that also holds its card and its LiteRT form."""

@@ -1,0 +1,1 @@
+"""Recording, replay and all offline work: data, training and evaluation."""
