@@ -1,0 +1,65 @@
+"""A drive as columns of numbers, with pictures that are read only when asked for."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from nodes.camera import Camera
+
+CAMERAS: tuple[Camera, ...] = ("center", "left", "right")
+GAP_SECONDS = 0.3
+NO_PICTURE = -1
+
+
+class Pictures(Protocol):
+    """Where a recording's pictures lie. It is picklable, and threads may share it."""
+
+    def read(self, key: int, camera: Camera) -> bytes: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recording:
+    name: str
+    path: Path  # The session, log or zip that it came from.
+    origin: float  # The earliest time in the whole recording, which people count from.
+    time: np.ndarray
+    steering: np.ndarray  # As executed.
+    label: np.ndarray  # What a teacher wanted; NaN where nobody taught.
+    throttle: np.ndarray
+    brake: np.ndarray
+    speed: np.ndarray
+    recovery: np.ndarray
+    excluded: np.ndarray
+    keys: np.ndarray  # A row for each frame and a column for each camera.
+    pictures: Pictures
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __repr__(self) -> str:
+        return f"<Recording {self.name}, {len(self)} frames>"
+
+    def has(self, row: int, camera: Camera = "center") -> bool:
+        return bool(self.keys[row, CAMERAS.index(camera)] != NO_PICTURE)
+
+    def jpeg(self, row: int, camera: Camera = "center") -> bytes | None:
+        """A picture's bytes as stored. A few logs hold PNGs, which `decode_image` reads as well."""
+        key = int(self.keys[row, CAMERAS.index(camera)])
+        return None if key == NO_PICTURE else self.pictures.read(key, camera)
+
+    def segments(self) -> list[range]:
+        """The unbroken stretches: time neither jumps nor runs backwards within one."""
+        steps = np.diff(self.time)
+        breaks = np.flatnonzero((steps > GAP_SECONDS + 1e-6) | (steps <= 0)) + 1
+        edges = [0, *breaks.tolist(), len(self)]
+        return [range(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if stop > start]
+
+    def rows(self, chosen: slice | np.ndarray) -> Self:
+        """Part of the recording, by slice, mask or row numbers."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        columns: dict[str, Any] = {
+            name: value[chosen] for name, value in values.items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **columns)
