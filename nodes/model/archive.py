@@ -1,0 +1,101 @@
+"""The members of a `.keras` archive, read within limits."""
+
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from msgs import UserError
+
+CONFIG = "config.json"
+WEIGHTS = "model.weights.h5"
+CARD = "tiller/card.json"
+LITERT = "tiller/model.tflite"
+
+MAX_BYTES = 2**30
+MAX_JSON_BYTES = 8 * 2**20
+MAX_JSON_DEPTH = 64
+MAX_MEMBERS = 1000
+
+
+def check_file(path: Path, limit: int = MAX_BYTES) -> None:
+    if not path.is_file():
+        problem = "is a folder, not a model file" if path.is_dir() else "does not exist"
+        raise UserError(f"The model {path} {problem}.")
+    check_size(path.stat().st_size, limit, f"The model {path}")
+
+
+def check_size(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise UserError(f"{what} is too large: {size / 2**20:,.0f} MB, and the limit is {limit >> 20:,} MB.")
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
+    """The archive, once its stated sizes are known to be bearable. Damage becomes a `UserError`."""
+    check_file(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if len(members) > MAX_MEMBERS or not {CONFIG, WEIGHTS} <= set(archive.namelist()):
+                raise UserError(f"{path} is an archive, but not a Keras model.")
+            check_size(sum(member.file_size for member in members), MAX_BYTES, f"Unpacked, {path}")
+            for member in members:
+                if member.filename.endswith(".json"):
+                    check_size(member.file_size, MAX_JSON_BYTES, f"{member.filename} in {path}")
+                if member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED:
+                    raise UserError(f"{path} is encrypted or compressed in a way that Keras never uses.")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
+        raise UserError(f"{path} is damaged or is not a .keras model ({error}).") from None
+
+
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    # With a size given, no more is inflated than the archive admitted to.
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size + 1)
+
+
+def parse_json(text: str | bytes, source: object) -> Any:
+    try:
+        value = msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise UserError(f"{source} holds broken JSON ({error}).") from None
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH):
+        level = [child for item in level for child in children(item)]
+    if level:
+        raise UserError(f"{source} is nested more than {MAX_JSON_DEPTH} levels deep.")
+    return value
+
+
+def children(value: Any) -> list[Any]:
+    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise UserError(f"{path} already exists, and models are never overwritten: choose another name.")
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """A draft to write, which appears at `path` only when whole, and never in place of another file."""
+    refuse_existing(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        try:
+            os.link(draft, path)  # Unlike a rename, this fails if somebody else was first.
+        except OSError:  # Or the file system has no links.
+            refuse_existing(path)
+            draft.rename(path)

@@ -1,0 +1,97 @@
+"""Loading and saving Keras networks. Import this before `keras`, and TensorFlow starts without noise."""
+
+import logging
+import os
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from msgs import UserError
+from nodes.model.archive import CARD, LITERT, new_file
+from nodes.model.card import Card
+from nodes.model.file import read_card
+from nodes.model.litert import Predictor, litert_predictor, wrong_shape
+from nodes.model.quiet import quiet
+
+os.environ["KERAS_BACKEND"] = "tensorflow"
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+with quiet():
+    import keras
+    import tensorflow as tf
+
+    tf.config.list_physical_devices()  # The search for a GPU has its own complaints.
+for logger in "tensorflow", "absl":
+    logging.getLogger(logger).setLevel(logging.ERROR)
+
+TOLERANCE = 1e-4
+
+
+def load_network(path: str | Path) -> keras.Model:
+    read_card(path)
+    try:
+        return keras.models.load_model(path, compile=False, safe_mode=True)
+    except Exception as error:  # Keras has no one type for a bad file.
+        raise UserError(f"Keras cannot load {path}: {error}") from None
+
+
+def save_model(network: keras.Model, card: Card, path: str | Path) -> None:
+    """Write the network, its card and its LiteRT form as one new file."""
+    path = Path(path)
+    if path.suffix != ".keras":
+        raise UserError(f"A model's name must end in .keras, and {path} does not.")
+    with new_file(path) as draft:
+        network.save(draft)
+        with zipfile.ZipFile(draft, "a") as archive:
+            archive.writestr(CARD, msgspec.json.format(msgspec.json.encode(card, enc_hook=_plain_value)))
+            if (content := to_litert(network)) is not None:
+                archive.writestr(LITERT, content)
+
+
+def _plain_value(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else os.fspath(value)
+
+
+def _one_frame_function(network: keras.Model) -> Any:
+    def forward(batch: tf.Tensor) -> tf.Tensor:
+        outputs = keras.tree.flatten(network(batch, training=False))
+        return tf.concat([tf.reshape(tf.cast(output, tf.float32), [1, -1]) for output in outputs], axis=1)
+
+    batch = tf.TensorSpec((1, *network.inputs[0].shape[1:]), tf.float32)
+    return tf.function(forward, autograph=False).get_concrete_function(batch)
+
+
+def keras_predictor(network: keras.Model) -> Predictor:
+    """The slower way, for a network that LiteRT cannot run."""
+    forward, shape = _one_frame_function(network), tuple(network.inputs[0].shape[1:])
+
+    def predict(tensor: np.ndarray) -> np.ndarray:
+        if tensor.shape != shape:
+            raise wrong_shape(tensor.shape, shape)
+        return forward(tf.constant(tensor[None].astype(np.float32))).numpy()[0]
+
+    predict(np.zeros(shape, np.uint8))
+    return predict
+
+
+def to_litert(network: keras.Model) -> bytes | None:
+    """The network's LiteRT form, or None if it does not convert or then disagrees with Keras."""
+    from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+    reference = keras_predictor(network)
+    try:
+        with quiet():
+            frozen = convert_variables_to_constants_v2(_one_frame_function(network))
+            content = tf.lite.TFLiteConverter.from_concrete_functions([frozen]).convert()
+        converted = litert_predictor(content)
+    except Exception:  # The converter's errors have no public type.
+        return None
+    noise = np.random.default_rng(0).random(network.inputs[0].shape[1:], np.float32)
+    for probe in noise * 255, noise, noise * 2 - 1:  # The ranges that networks are given.
+        expected = reference(probe)
+        allowed = TOLERANCE * max(1, np.abs(expected).max())
+        if not np.abs(converted(probe) - expected).max() <= allowed:
+            return None
+    return content
