@@ -1,0 +1,1 @@
+"""The nodes that write and read recordings."""
