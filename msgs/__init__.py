@@ -1,11 +1,12 @@
 """Typed messages, their codec and the session file that holds them."""
 
 from msgs.errors import BadMessage, UserError
-from msgs.messages import Command, Frame, Health, Link, Message, Steering, Telemetry, Tensor, Throttle, Truth
+from msgs.messages import Command, Controls, Frame, Health, Link, Message, Steering, Telemetry, Tensor, Throttle, Truth
 
 __all__ = [
     "BadMessage",
     "Command",
+    "Controls",
     "Frame",
     "Health",
     "Link",

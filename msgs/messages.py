@@ -79,6 +79,14 @@ class Throttle(Message, kw_only=True):
     value: float
 
 
+class Controls(Message, kw_only=True):
+    """A person's hands and feet, repeated many times a second while held. None means let go."""
+
+    steering: float | None = None
+    pedal: float | None = None
+    mode: Mode = "normal"
+
+
 class Command(Message, kw_only=True):
     """What the car was told in answer to a frame. `driver` is None if the bridge had to stop it."""
 
@@ -114,7 +122,7 @@ class NodeHealth(Struct, kw_only=True):
     state: Literal["starting", "running", "stopped", "failed"] = "starting"
     status: str = ""
     refused: int = 0
-    edges: list[EdgeHealth] = []  # noqa: RUF012 - msgspec copies it
+    edges: list[EdgeHealth] = []
 
 
 class Health(Message, kw_only=True):

@@ -17,10 +17,11 @@ class Input(Generic[M]):
     """A port that receives. The node's `on_<port>` method handles each message; without one, read `latest`.
 
     With `queue="latest"` a busy node skips to the newest message; with `"all"` it gets every one.
+    A `rate` has the publisher send at most that many a second, which keeps a viewer cheap.
     """
 
-    def __init__(self, kind: type[M], queue: Queue = "latest", optional: bool = False) -> None:
-        self.kind, self.queue, self.optional = kind, queue, optional
+    def __init__(self, kind: type[M], queue: Queue = "latest", optional: bool = False, rate: float = 0) -> None:
+        self.kind, self.queue, self.optional, self.rate = kind, queue, optional, rate
         self.connected = False
         self.latest: M | None = None
         self.lost = 0
@@ -83,6 +84,8 @@ class Node:
     external: ClassVar[bool] = False  # Faces the outside world, so training and scoring stand in for it.
     essential: ClassVar[bool] = True  # The graph cannot go on without it.
     chooser: ClassVar[bool] = False  # Only picks among its inputs, so it is left out if it has just one.
+    restarts: ClassVar[int] = 3  # How often in a minute it may be started again after dying.
+    patience: ClassVar[float] = 10.0  # Seconds in one handler after which it counts as hung.
 
     def __init__(self, **parameters: Any) -> None:
         vars(self).update(check_parameters(type(self), parameters))

@@ -41,7 +41,7 @@ def check_parameters(node_class: type, given: Mapping[str, Any]) -> dict[str, An
     declared = declared_parameters(node_class)
     for name in given.keys() - declared.keys():
         raise UserError(f"{node_class.__name__} has no parameter '{name}'. {suggest(name, declared)}")
-    return {name: _value(name, parameter, given.get(name)) for name, parameter in declared.items()}
+    return {name: check_parameter(name, parameter, given.get(name)) for name, parameter in declared.items()}
 
 
 def plain(parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def plain(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return msgspec.json.decode(msgspec.json.encode(parameters, enc_hook=str))
 
 
-def _value(name: str, parameter: Parameter, given: Any) -> Any:
+def check_parameter(name: str, parameter: Parameter, given: Any) -> Any:
     if given is None:
         if parameter.default is REQUIRED:
             raise UserError(f"the parameter '{name}' needs a value.")

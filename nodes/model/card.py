@@ -27,4 +27,4 @@ class Card(msgspec.Struct, kw_only=True):
     version: int = FORMAT_VERSION
     task: str = "steering"
     preprocessing: list[Stage]
-    origin: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
+    origin: dict[str, Any] = {}

@@ -1,5 +1,6 @@
 """A drive as columns of numbers, with pictures that are read only when asked for."""
 
+import itertools
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -22,7 +23,8 @@ class Pictures(Protocol):
 @dataclass(frozen=True, eq=False, repr=False)
 class Recording:
     name: str
-    path: Path  # The session, log or zip that it came from.
+    path: Path  # The session or log that it came from; for one in a zip, as if the zip were a folder.
+    marks_path: Path  # Where its exclusions are kept.
     origin: float  # The earliest time in the whole recording, which people count from.
     time: np.ndarray
     steering: np.ndarray  # As executed.
@@ -34,6 +36,8 @@ class Recording:
     excluded: np.ndarray
     keys: np.ndarray  # A row for each frame and a column for each camera.
     pictures: Pictures
+    skipped: tuple[str, ...] = ()  # Each row that was left out, and why.
+    notes: tuple[str, ...] = ()  # Whatever else the user should know about how it was read.
 
     def __len__(self) -> int:
         return len(self.time)
@@ -54,7 +58,7 @@ class Recording:
         steps = np.diff(self.time)
         breaks = np.flatnonzero((steps > GAP_SECONDS + 1e-6) | (steps <= 0)) + 1
         edges = [0, *breaks.tolist(), len(self)]
-        return [range(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if stop > start]
+        return [range(start, stop) for start, stop in itertools.pairwise(edges) if stop > start]
 
     def rows(self, chosen: slice | np.ndarray) -> Self:
         """Part of the recording, by slice, mask or row numbers."""

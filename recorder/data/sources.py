@@ -38,6 +38,6 @@ def _open(source: str) -> Recording:
     keys = np.arange(len(names)).reshape(-1, 3)
     pictures = _Folder([f"{folder}/IMG/{name}" for name in names])
     whole = Recording(
-        folder.name, folder, time.min(), time, steering, steering, throttle, brake, speed, never, never, keys, pictures
+        folder.name, folder, folder, time.min(), time, steering, steering, throttle, brake, speed, never, never, keys, pictures
     )  # fmt: skip
     return whole.rows(slice(*(int(end) if end else None for end in match.groups()[1:]))) if match else whole

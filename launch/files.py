@@ -1,0 +1,176 @@
+"""Reading graph files: arguments, includes and overrides, merged into one set of settings."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgs.errors import UserError, suggest
+from nodes.yaml_file import parse_yaml, read_yaml
+
+SHIPPED = Path(__file__).parent / "graphs"
+MAX_FILES = 100
+PORT_GROUPS = ("inputs", "outputs")
+_TOP_LEVEL = {"args": dict, "include": list, "nodes": dict, "realtime": object}
+_ARGUMENT = re.compile(r"\$\{([^}]*)\}")
+
+
+class Setting(NamedTuple):
+    value: Any
+    file: Path | None  # None for the command line.
+    inherited: bool = False  # Wiring that was written for another type of node.
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent if self.file else Path()
+
+    @property
+    def origin(self) -> str:
+        if self.file is None:
+            return "The command line"
+        return self.file.relative_to(SHIPPED).as_posix() if self.file.is_relative_to(SHIPPED) else str(self.file)
+
+
+Settings = dict[str, Setting]
+
+
+@dataclass
+class Layer:
+    """One file's worth of settings, or several merged. A node's ports are keyed like `inputs.frame`."""
+
+    args: Settings = field(default_factory=dict)
+    options: Settings = field(default_factory=dict)
+    nodes: dict[str, Settings] = field(default_factory=dict)
+
+    def merge(self, above: "Layer") -> None:
+        self.args |= above.args
+        self.options |= above.options
+        for name, new in above.nodes.items():
+            old = self.nodes.get(name, {})
+            if "type" in old and "type" in new and old["type"].value != new["type"].value:
+                old = {key: s._replace(inherited=True) for key, s in old.items() if not is_parameter(key)}
+            self.nodes[name] = old | new
+
+
+def is_parameter(key: str) -> bool:
+    return key not in ("type", "enabled") and key.partition(".")[0] not in PORT_GROUPS
+
+
+def read_settings(name: str | Path, overrides: Iterable[str] = ()) -> Layer:
+    """Includes merge first, then the file, then the command line. Arguments are then put in place."""
+    command_line = _parse_overrides(overrides)
+    path = find_graph(str(name), Path())
+    merged = _read_with_includes(path, {}, command_line.args, (), [])
+    for group, what in (("args", "argument"), ("nodes", "node")):
+        known = getattr(merged, group)
+        for key, given in getattr(command_line, group).items():
+            if key not in known and not (what == "node" and "type" in given):
+                raise UserError(f"{name} has no {what} '{key}'. {suggest(key, known)}")
+    merged.merge(command_line)
+    for settings in (merged.options, *merged.nodes.values()):
+        settings.update({key: _substitute(setting, merged.args) for key, setting in settings.items()})
+    return merged
+
+
+def find_graph(name: str, folder: Path, including: tuple[Path, ...] = ()) -> Path:
+    """Look in `folder`, then among the shipped graphs. So a user's `drive.yaml` can include ours."""
+    places = [folder / Path(name).expanduser(), SHIPPED / name]
+    files = [path for path in places if path.is_file()]
+    for path in files:
+        if path.resolve() not in including:
+            return path
+    if files:
+        raise UserError(f"{name} includes itself.")
+    siblings = {file.stem for path in places for file in path.parent.glob("*.yaml")}
+    if including:
+        raise UserError(f"there is no file {name} to include. {suggest(Path(name).stem, siblings)}")
+    raise UserError(f"There is no graph file {name}. {suggest(name, [f'{stem}.yaml' for stem in siblings])}")
+
+
+def shipped_types() -> list[str]:
+    """The node types that the shipped graphs use."""
+    nodes = [node for path in SHIPPED.rglob("*.yaml") for node in read_yaml(path).get("nodes", {}).values()]
+    return sorted({node["type"] for node in nodes if "type" in node and ".py:" not in node["type"]})
+
+
+def _read_with_includes(
+    path: Path, below: Settings, above: Settings, including: tuple[Path, ...], opened: list[Path]
+) -> Layer:
+    opened.append(path)
+    if len(opened) > MAX_FILES:
+        raise UserError(f"{opened[0]} includes more than {MAX_FILES} files.")
+    own, includes = _parse_file(path)
+    merged, above, including = Layer(), own.args | above, (*including, path.resolve())
+    for include in includes:
+        name = _substitute(include, below | merged.args | above).value
+        try:
+            found = find_graph(str(name), path.parent, including)
+        except UserError as error:
+            raise UserError(f"{include.origin}: {error}") from None
+        merged.merge(_read_with_includes(found, below | merged.args, above, including, opened))
+    merged.merge(own)
+    return merged
+
+
+def _parse_file(path: Path) -> tuple[Layer, list[Setting]]:
+    origin = Setting(None, path).origin
+    content = {key: value for key, value in read_yaml(path).items() if value is not None}
+    if isinstance(content.get("include"), str):
+        content["include"] = [content["include"]]
+    for key, value in content.items():
+        if key not in _TOP_LEVEL:
+            raise UserError(f"{origin} has an unknown key '{key}'. {suggest(key, _TOP_LEVEL)}")
+        if not isinstance(value, _TOP_LEVEL[key]):
+            raise UserError(f"{origin}: '{key}' must be a {'list' if key == 'include' else 'mapping'}.")
+    layer = Layer(args={str(key): Setting(value, path) for key, value in content.get("args", {}).items()})
+    if "realtime" in content:
+        layer.options["realtime"] = Setting(content["realtime"], path)
+    for name, node in content.get("nodes", {}).items():
+        if not isinstance(node, dict):
+            raise UserError(f"{origin}, node '{name}': expected 'key: value' lines, such as 'type: ...'.")
+        layer.nodes[str(name)] = {k: s for key in node for k, s in _flatten(str(key), node[key], path).items()}
+    return layer, [Setting(include, path) for include in content.get("include", [])]
+
+
+def _flatten(key: str, value: Any, file: Path | None) -> Settings:
+    """`inputs: {frame: {queue: all}}` becomes `inputs.frame.queue`, so that layers merge port by port."""
+    if isinstance(value, dict) and key.partition(".")[0] in PORT_GROUPS:
+        return {k: s for inner in value for k, s in _flatten(f"{key}.{inner}", value[inner], file).items()}
+    return {key.removesuffix(".topic") if key.count(".") == 2 else key: Setting(value, file)}
+
+
+def _parse_overrides(overrides: Iterable[str]) -> Layer:
+    layer = Layer()
+    for override in overrides:
+        key, separator, text = override.partition(":=")
+        if not separator:
+            advice = f" Did you mean '{override.replace('=', ':=', 1)}'?" if "=" in override else ""
+            raise UserError(f"'{override}' is not of the form name:=value.{advice}")
+        # Plain values stay text until the parameter's type is known: a file may be called `no` or `007`.
+        value = parse_yaml(text, override) if text in ("", "null") or text[0] in "[{" else text
+        node, dot, node_key = key.partition(".")
+        if dot:
+            layer.nodes.setdefault(node, {}).update(_flatten(node_key, value, None))
+        else:
+            layer.args[key] = Setting(value, None)
+    return layer
+
+
+def _substitute(setting: Setting, args: Settings) -> Setting:
+    def look_up(match: re.Match[str]) -> Setting:
+        if match[1] not in args:
+            raise UserError(f"{setting.origin} uses an unknown argument '{match[1]}'. {suggest(match[1], args)}")
+        return args[match[1]]
+
+    def as_text(match: re.Match[str]) -> str:
+        value = look_up(match).value
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    if isinstance(setting.value, list):
+        return setting._replace(value=[_substitute(setting._replace(value=v), args).value for v in setting.value])
+    if not isinstance(setting.value, str) or setting.file is None:
+        return setting
+    if whole := _ARGUMENT.fullmatch(setting.value):
+        return look_up(whole)._replace(inherited=setting.inherited)  # Paths follow whoever gave the argument.
+    return setting._replace(value=_ARGUMENT.sub(as_text, setting.value))

@@ -1,0 +1,6 @@
+# A model drives.
+args:
+  driver: model
+
+include:
+  - base.yaml

@@ -1,0 +1,17 @@
+# The model drives, and the expert takes over whenever it strays. Only those stretches are recorded.
+args:
+  realtime: false
+  off_road: put_back
+
+include:
+  - model.yaml
+
+nodes:
+  expert:
+    type: nodes.sim.expert:Expert
+    takeover: true
+    outputs: {steering: expert}
+  arbiter:
+    inputs: {expert: expert}
+  recorder:
+    keep: labelled

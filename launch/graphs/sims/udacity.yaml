@@ -1,0 +1,3 @@
+args:
+  driver: human
+  port: 4567  # Fixed in the simulator's build.

@@ -1,0 +1,1 @@
+"""The link to a simulator, in the Udacity protocol."""

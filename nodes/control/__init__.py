@@ -1,0 +1,1 @@
+"""Choosing who drives, holding a speed and stopping."""

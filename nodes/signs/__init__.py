@@ -1,0 +1,1 @@
+"""Traffic signs: their names, how a picture is prepared, and the shipped classifier."""

@@ -1,0 +1,1 @@
+"""The built-in simulator: tracks, the car, the cameras and an expert driver."""

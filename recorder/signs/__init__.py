@@ -1,0 +1,1 @@
+"""Training and scoring the traffic sign classifier: `python -m recorder.signs`."""

@@ -1,0 +1,1 @@
+"""Training steering models: recipes, labels, augmentation, networks and the fitting loop."""

@@ -1,0 +1,139 @@
+"""A recipe is every choice that training makes, as a YAML file."""
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from msgs import UserError
+from msgs.errors import suggest
+from nodes.preprocessing import Preprocessing
+from nodes.yaml_file import read_yaml
+
+RECIPES = Path(__file__).with_name("recipes")
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=1, le=10_000_000)]
+Metres = Annotated[float, Meta(ge=2, le=50)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Network(Section, frozen=True):
+    type: str  # A shipped network, or FILE.py:FUNCTION.
+    options: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
+
+
+class Labels(Section, frozen=True):
+    source: Literal["path", "steering"] = "steering"
+    lookahead: tuple[Metres, Metres] = (10.0, 10.0)  # The least and the most.
+    lookahead_seconds: Annotated[float, Meta(ge=0, le=10)] = 1.0
+    side_correction: Share | None = None  # None works it out from where the camera sits.
+
+    def __post_init__(self) -> None:
+        if self.lookahead[0] > self.lookahead[1]:
+            raise ValueError("lookahead gives the least distance first")
+
+
+class Data(Section, frozen=True):
+    side_cameras: bool = False
+    min_speed: Annotated[float, Meta(ge=0, le=100)] = 0.0
+    balance: Share = 0.0
+    old_share: Annotated[float, Meta(gt=0, lt=1)] = 0.4
+    validation: Annotated[float, Meta(gt=0, le=0.5)] = 0.1
+    test: Annotated[float, Meta(ge=0, le=0.4)] = 0.0
+
+
+class Augmentation(Section, frozen=True):
+    """Each number is the most that a picture is changed by, and everything is off unless it is set."""
+
+    mirror: Literal["none", "center", "all"] = "none"
+    shift: Annotated[float, Meta(ge=0, le=4)] = 0.0  # Metres beyond the outermost camera.
+    yaw: Annotated[float, Meta(ge=0, le=30)] = 0.0  # Degrees.
+    pitch: Annotated[int, Meta(ge=0, le=30)] = 0  # Rows.
+    smear: Share = 0.0
+    shadows: Share = 0.0
+    brightness: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    colour: Share = 0.0
+
+    @property
+    def random(self) -> bool:
+        return self != Augmentation(mirror=self.mirror)
+
+
+class Fitting(Section, frozen=True):
+    epochs: Annotated[int, Meta(ge=1, le=10_000)] = 10
+    samples: Count | None = None  # Drawn at random for each epoch; None takes every example once.
+    views: Annotated[int, Meta(ge=1, le=64)] = 1  # Samples made from each picture that is drawn.
+    batch_size: Annotated[int, Meta(ge=1, le=4096)] = 32
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.001
+    beta_2: Annotated[float, Meta(gt=0, lt=1)] = 0.999
+    weight_decay: Share = 0.0
+    schedule: Literal["constant", "cosine"] = "constant"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    patience: Count | None = None
+    choose: Literal["driving", "loss", "last"] = "driving"
+
+
+class Recipe(Section, frozen=True, kw_only=True):
+    name: str
+    network: Network
+    preprocessing: Preprocessing = Preprocessing()
+    labels: Labels = Labels()
+    data: Data = Data()
+    augmentation: Augmentation = Augmentation()
+    fitting: Fitting = Fitting()
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.preprocessing.scale + self.preprocessing.offset):
+            raise ValueError("preprocessing's scale and offset must be finite")
+        if not self.fitting.samples and (self.data.balance or self.fitting.views > 1):
+            raise ValueError("data.balance and fitting.views shape a random draw, so set fitting.samples")
+
+
+def shipped_recipes() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+
+
+def load_recipe(name: str | Path = "default", changes: Mapping[str, Any] | None = None) -> Recipe:
+    """A shipped recipe or the user's file, with `changes` such as `{"fitting.epochs": 3}` on top."""
+    path = RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
+    if not path.is_file():
+        raise UserError(f"There is no recipe '{name}'. {suggest(path.stem, shipped_recipes())}")
+    content = {"name": path.stem} | read_yaml(path)
+    network = content.get("network")
+    if isinstance(network, dict) and ".py:" in str(network.get("type")):
+        network["type"] = str(path.parent / str(network["type"]))
+    for key, value in (changes or {}).items():
+        _change(content, key, value)
+    _refuse_unknown_keys(content, Recipe, path)
+    try:
+        # A section whose lines are all commented out reads as None, and YAML takes 1e-3 for text.
+        return msgspec.convert({k: v for k, v in content.items() if v is not None}, Recipe, strict=False)
+    except (msgspec.ValidationError, UserError) as error:
+        reason = re.sub(r"(.*) - at `\$\.(.*)`", r"'\2' is wrong: \1", str(error)).rstrip(".")
+        raise UserError(f"In the recipe {path}, {reason}.") from error
+
+
+def _change(content: dict[str, Any], key: str, value: Any) -> None:
+    *sections, last = key.split(".")
+    for section in sections:
+        content[section] = content.get(section) or {}
+        if not isinstance(content := content[section], dict):
+            raise UserError(f"'{key}' cannot be set, because '{section}' is not a section.")
+    content[last] = value
+
+
+def _refuse_unknown_keys(content: dict[str, Any], kind: type[Struct], path: Path, prefix: str = "") -> None:
+    known = {field.name: field.type for field in msgspec.structs.fields(kind)}
+    for key, value in content.items():
+        if key not in known:
+            raise UserError(f"The recipe {path} has no setting '{prefix}{key}'. {suggest(key, known)}")
+        if isinstance(value, dict) and isinstance(known[key], type) and issubclass(known[key], Struct):
+            _refuse_unknown_keys(value, known[key], path, f"{key}.")

@@ -1,0 +1,33 @@
+# A small network that learns to follow the path driven, from poses all around it.
+network:
+  type: compact
+preprocessing:
+  rows: [52, 130]           # From a little above the horizon to just short of the bonnet.
+  size: [80, 26]
+labels:
+  source: path              # Aim for where the car went, whatever keys were pressed.
+  lookahead: [6, 10]        # Metres, at least and at most.
+  lookahead_seconds: 0.75
+data:
+  side_cameras: true
+  min_speed: 2
+  balance: 0.3              # 0 draws rows evenly; 1 makes bends as common as straights.
+  validation: 0.06
+augmentation:
+  mirror: all
+  shift: 1.6                # Metres to either side of the camera.
+  yaw: 14                   # Degrees.
+  pitch: 6                  # Rows.
+  smear: 0.2
+  shadows: 0.4
+  brightness: 0.6
+  colour: 0.6
+fitting:
+  epochs: 10
+  samples: 24576            # In each epoch, however much data there is.
+  views: 4
+  batch_size: 64
+  learning_rate: 0.002
+  beta_2: 0.99
+  schedule: cosine
+  choose: driving
