@@ -1,7 +1,20 @@
 """Typed messages, their codec and the session file that holds them."""
 
 from msgs.errors import BadMessage, UserError
-from msgs.messages import Command, Controls, Frame, Health, Link, Message, Steering, Telemetry, Tensor, Throttle, Truth
+from msgs.messages import (
+    Command,
+    Controls,
+    Frame,
+    Health,
+    Link,
+    Message,
+    Sign,
+    Steering,
+    Telemetry,
+    Tensor,
+    Throttle,
+    Truth,
+)
 
 __all__ = [
     "BadMessage",
@@ -11,6 +24,7 @@ __all__ = [
     "Health",
     "Link",
     "Message",
+    "Sign",
     "Steering",
     "Telemetry",
     "Tensor",

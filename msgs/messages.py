@@ -98,6 +98,16 @@ class Command(Message, kw_only=True):
     delay: float = 0.0  # Seconds from the frame's arrival to this answer.
 
 
+class Sign(Message, kw_only=True):
+    """The sign node's word on one frame: a sign seen in several frames running, or `number` None for none."""
+
+    number: int | None = None  # Its class in GTSRB.
+    name: str = ""
+    box: tuple[int, int, int, int] = (0, 0, 0, 0)  # Left, top, width and height, in the frame's pixels.
+    confidence: float = 0.0
+    ahead: float = 0.0  # Metres from the camera, judged by its size.
+
+
 class Link(Message, kw_only=True):
     """Where the bridge listens, and whether a simulator is on the line."""
 
