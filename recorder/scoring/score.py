@@ -8,6 +8,7 @@ import numpy as np
 
 # What a person would need to take over, bring the car back and hand over again (Bojarski et al. 2016).
 SECONDS_PER_INTERVENTION = 6.0
+_MOMENT_SECONDS = 3.0  # Steps closer than this belong to one incident.
 
 
 class Step(NamedTuple):
@@ -20,6 +21,8 @@ class Step(NamedTuple):
     yaw: float = 0.0  # Radians to the right of the recorded car.
     intervention: bool = False  # The car had to be put back after this frame.
     fresh: bool = False  # The car had just been placed, so this frame does not follow the one before.
+    place: complex = 0j  # On a track only, as is `heading`.
+    heading: float = 0.0
 
 
 @dataclass
@@ -61,3 +64,20 @@ class Score:
         follows = self.column("fresh")[1:] == 0
         seconds = self.column("seconds")[:-1][follows].sum()
         return float(np.abs(np.diff(self.column("steering")))[follows].sum() / seconds) if seconds else 0.0
+
+    def worst(self, count: int) -> list[int]:
+        """The indices of the steps at which the car was furthest out, interventions first."""
+        severity = np.abs(self.column("offset")) + 1000 * self.column("intervention")
+        clock = self.column("seconds").cumsum()
+        found: list[int] = []
+        while len(found) < count and severity.max(initial=-1) >= 0:
+            found.append(index := int(severity.argmax()))
+            severity[abs(clock - clock[index]) < _MOMENT_SECONDS] = -1
+        return found
+
+    def before(self, index: int, seconds: float) -> int:
+        """The step that much earlier, or the first since the car was placed."""
+        while index and seconds > 0 and not self.steps[index].fresh:
+            index -= 1
+            seconds -= self.steps[index].seconds
+        return index

@@ -1,0 +1,165 @@
+"""Where a driver is scored: laps of a built-in track, or a recording."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from launch.offline import Pilot
+from msgs import Frame, Telemetry, UserError
+from msgs.images import encode_image
+from nodes.sim.track import Track, load_track
+from nodes.sim.world import World
+from nodes.vehicle import MPH
+from recorder.data import Recording, open_recordings
+from recorder.scoring.drivers import Driver
+from recorder.scoring.laps import FRAME_SECONDS, drive_laps
+from recorder.scoring.open_loop import Comparison, compare
+from recorder.scoring.resimulation import MIN_SPEED_MPH, Steer, frame_at, resimulate, usable_rows
+from recorder.scoring.score import Score, Step
+
+Direction = Literal["forward", "reverse", "both"]
+Tick = Callable[[], None]  # Called for each frame.
+
+MAX_TRACKS = 1000
+MOMENTS = 6
+LEAD_SECONDS = 1.0  # The mistake is made about this long before the car is furthest out.
+_USUAL_SPEED = 25 * MPH
+
+
+@dataclass
+class Moment:
+    """One of a drive's worst, with what the driver saw then and a little earlier."""
+
+    step: Step
+    jpeg: bytes
+    earlier: Step
+    earlier_jpeg: bytes
+
+
+@dataclass
+class Result:
+    driver: Driver
+    course: "Course"
+    score: Score
+    comparison: Comparison | None = None
+    moments: list[Moment] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class TrackCourse:
+    kind: ClassVar[str] = "track"
+
+    track: Track
+    laps: int = 1
+    delay: float = 0.0
+
+    @property
+    def name(self) -> str:
+        return self.track.name + " reverse" * self.track.reverse
+
+    @property
+    def frames(self) -> int:
+        """Roughly how many a drive takes."""
+        return int(self.laps * self.track.length / _USUAL_SPEED / FRAME_SECONDS)
+
+    def run(self, driver: Driver, tick: Tick = lambda: None) -> Result:
+        def drive(frame: Frame, telemetry: Telemetry) -> tuple[float, float]:
+            tick()
+            return pilot(frame, telemetry)
+
+        def seen(step: Step) -> bytes:
+            world.car.place, world.car.heading = step.place, step.heading
+            return encode_image(world.image())
+
+        world = World(self.track)
+        with driver.pilot() as pilot:
+            score = drive_laps(world, drive, self.laps, self.delay, camera=driver.sees)
+        return Result(driver, self, score, moments=_moments(driver, score, seen))
+
+
+@dataclass(frozen=True)
+class RecordingCourse:
+    kind: ClassVar[str] = "recording"
+
+    name: str
+    recording: Recording
+
+    @property
+    def frames(self) -> int:
+        return 2 * len(self.recording)
+
+    def run(self, driver: Driver, tick: Tick = lambda: None) -> Result:
+        def seen(step: Step) -> bytes:
+            frame = frame_at(self.recording, step.row, step.offset, step.yaw)
+            return frame.jpeg if frame else b""
+
+        with driver.pilot() as pilot:
+            score = resimulate(self.recording, _steer_by(pilot, tick), camera=driver.sees)
+        if not score.steps:
+            raise UserError(f"{self.name} has no unbroken stretch of driving with pictures to score on.")
+        with driver.pilot() as pilot:
+            comparison = compare(self.recording, _steer_by(pilot, tick), camera=driver.sees)
+        return Result(driver, self, score, comparison, _moments(driver, score, seen))
+
+
+Course = TrackCourse | RecordingCourse
+
+
+def track_courses(
+    names: Iterable[str], direction: Direction = "forward", laps: int = 1, delay: float = 0.0
+) -> list[TrackCourse]:
+    ways = {"forward": [False], "reverse": [True], "both": [False, True]}[direction]
+    return [TrackCourse(load_track(name, way), laps, delay) for name in track_names(names) for way in ways]
+
+
+def track_names(names: Iterable[str]) -> list[str]:
+    found: list[str] = []
+    for name in (part.strip() for name in names for part in name.split(",")):
+        if seeds := re.fullmatch(r"random:([0-9]{1,30})-([0-9]{1,30})", name):
+            if not 0 <= int(seeds[2]) - int(seeds[1]) < MAX_TRACKS:
+                raise UserError(f"'{name}' must count upwards, over at most {MAX_TRACKS:,} seeds.")
+            found += [f"random:{seed}" for seed in range(int(seeds[1]), int(seeds[2]) + 1)]
+        else:
+            found.append(name)
+    return list(dict.fromkeys(found))
+
+
+def recording_courses(sources: Iterable[str]) -> list[RecordingCourse]:
+    """Recordings go by their own names, or by their paths where those would be the same."""
+    opened = [
+        (source, recording) for source in dict.fromkeys(sources) for recording in open_recordings([source])
+    ]
+    uses, parts = Counter(recording.name for _, recording in opened), Counter(source for source, _ in opened)
+    courses = []
+    for source, recording in opened:
+        path = source if parts[source] == 1 else str(recording.path)
+        courses.append(RecordingCourse(recording.name if uses[recording.name] == 1 else path, recording))
+        if not np.any(usable_rows(recording)):
+            raise UserError(
+                f"{courses[-1].name} has no driving at {MIN_SPEED_MPH:g} mph or more to score on."
+            )
+    return courses
+
+
+def _steer_by(pilot: Pilot, tick: Tick) -> Steer:
+    """The recording sets the speed, so the pilot's throttle goes nowhere."""
+    steering = 0.0
+
+    def steer(frame: Frame) -> float:
+        nonlocal steering
+        tick()
+        car = Telemetry(speed=frame.speed, steering=steering, frame_id=frame.frame_id, stamp=frame.stamp)
+        steering, _ = pilot(frame, car)
+        return steering
+
+    return steer
+
+
+def _moments(driver: Driver, score: Score, seen: Callable[[Step], bytes]) -> list[Moment]:
+    indices = score.worst(MOMENTS) if driver.sees else []
+    pairs = ((score.steps[index], score.steps[score.before(index, LEAD_SECONDS)]) for index in indices)
+    return [Moment(step, seen(step), earlier, seen(earlier)) for step, earlier in pairs]

@@ -1,0 +1,77 @@
+"""Who is scored: a graph with its overrides, or the baseline that never steers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from launch.files import SHIPPED
+from launch.loading import load_graph
+from launch.offline import Pilot
+from msgs import Frame, Steering, Telemetry, UserError
+from nodes import Input, Node, Output
+from nodes.control.speed import Speed
+from nodes.model.file import SHIPPED_MODEL
+from nodes.steering import SteeringModel
+
+STRAIGHT, SHIPPED_NAME = "straight", "shipped"
+# These set up the simulator's node, which scoring stands in for.
+_COURSE_OPTIONS = {"track": "--track", "direction": "--direction", "laps": "--laps"}
+
+
+class Straight(Node):
+    """Never steers."""
+
+    telemetry = Input(Telemetry)
+    steering = Output(Steering)
+
+    def on_telemetry(self, telemetry: Telemetry) -> None:
+        self.steering.publish(Steering(value=0.0))
+
+
+@dataclass(frozen=True)
+class Driver:
+    name: str
+    graph: str
+    overrides: tuple[str, ...]
+    sees: bool  # Whether any of its nodes reads the camera.
+
+    def pilot(self) -> Pilot:
+        """New nodes, so that no drive depends on an earlier one."""
+        return Pilot(self.graph, self.overrides)
+
+
+def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: Sequence[str] = ()) -> Driver:
+    """A model's file, `shipped`, `straight`, or None for whatever the graph chooses. Its nodes are tried once."""
+    for override in overrides:
+        if option := _COURSE_OPTIONS.get(override.partition(":=")[0].removeprefix("sim.")):
+            raise UserError(f"'{override}' has no effect on scoring, which takes {option}.")
+    if model == STRAIGHT:
+        return _never_steering(graph, overrides)
+    path = SHIPPED_MODEL if model == SHIPPED_NAME else model and Path(model).expanduser().absolute()
+    overrides = (*overrides, f"model:={path}") if path else tuple(overrides)
+    with Pilot(graph, overrides) as pilot:
+        nodes = [member.node for member in pilot.members]
+    networks = [node for node in nodes if isinstance(node, SteeringModel)]
+    used = [value for node in networks or nodes for value in node.parameters().values()]
+    if path and not any(isinstance(value, Path | str) and Path(value) == path for value in used):
+        raise UserError(
+            f"No node that steers in {graph} uses {model}. Name no model to score the graph itself."
+        )
+    sees = any(port.kind is Frame for node in nodes for port in node.inputs.values())
+    if model is None and len(networks) == 1 and networks[0].model:
+        model = SHIPPED_NAME if networks[0].model == SHIPPED_MODEL else str(networks[0].model)
+    name = model or " + ".join(type(node).__name__ for node in nodes if steering_port(node))
+    return Driver(name, graph, overrides, sees)
+
+
+def steering_port(node: Node) -> str | None:
+    return next((name for name, port in node.outputs.items() if port.kind is Steering), None)
+
+
+def _never_steering(graph: str, overrides: Sequence[str]) -> Driver:
+    """At the speed that the graph sets, so that it is a fair baseline."""
+    nodes = [member.node for member in load_graph(graph, overrides).members.values()]
+    speeds = [f"speed:={node.speed}" for node in nodes if isinstance(node, Speed)]
+    return Driver(
+        STRAIGHT, str(SHIPPED / "drive.yaml"), (f"steering.type:={__name__}:Straight", *speeds), False
+    )
