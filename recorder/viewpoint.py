@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 ALL_ROWS = (0, HEIGHT)
 _FIRST_GROUND_ROW = math.ceil(HORIZON_ROW)
 _TO_DIRECTION = np.linalg.inv(PROJECTION)
+_FROM_HALF = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])
+_TO_HALF = np.linalg.inv(_FROM_HALF)
 
 
 def nearest_camera(shift: float, cameras: Iterable[Camera] = OFFSETS) -> Camera:
@@ -36,21 +38,26 @@ def warp(image: np.ndarray, shift: float, yaw: float, rows: tuple[int, int] = AL
     """The picture from a pose relative to the camera that took it, with its bonnet left in place.
 
     The result is a whole frame, but only `rows` are drawn; the rest is black.
+    The image may be half the size, with `rows` in its own pixels.
     """
     import cv2
 
     first, last = rows
     result = np.zeros_like(image)
-    scenery = image[:BONNET_ROW]  # So that the bonnet is never smeared over the road.
-    for top, bottom, moved in (0, _FIRST_GROUND_ROW, 0.0), (_FIRST_GROUND_ROW, BONNET_ROW, shift):
+    shrink = WIDTH // image.shape[1]
+    ground_row, bonnet_row = _FIRST_GROUND_ROW // shrink, BONNET_ROW // shrink
+    scenery = image[:bonnet_row]  # So that the bonnet is never smeared over the road.
+    for top, bottom, moved in (0, ground_row, 0.0), (ground_row, bonnet_row, shift):
         top, bottom = max(top, first), min(bottom, last)
         if top < bottom:
             matrix = homography(moved, yaw)
+            if shrink == 2:
+                matrix = _TO_HALF @ matrix @ _FROM_HALF
             matrix[:, 2] += top * matrix[:, 1]
             flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            size = (WIDTH, bottom - top)
+            size = (image.shape[1], bottom - top)
             cv2.warpPerspective(scenery, matrix, size, result[top:bottom], flags, cv2.BORDER_REPLICATE)
-    bonnet = slice(max(first, BONNET_ROW), last)
+    bonnet = slice(max(first, bonnet_row), last)
     result[bonnet] = image[bonnet]
     return result
 

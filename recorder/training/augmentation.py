@@ -20,13 +20,12 @@ class Changes:
 
     def __init__(self, examples: np.ndarray, limits: Augmentation, rng: np.random.Generator) -> None:
         self.examples, count = examples, len(examples)
+        self.mirrored = examples["mirrored"]
         reach = limits.shift + examples["alone"] * (OFFSETS["right"] if limits.shift else 0)
         self.shift = rng.triangular(-1, 0, 1, count) * reach
         self.yaw = rng.triangular(-1, 0, 1, count) * np.radians(limits.yaw)
         self.pitch = np.rint(rng.triangular(-1, 0, 1, count) * limits.pitch).astype(int)
-        self.smear = rng.integers(0, _WIDEST_SMEAR, (count, 2, 2)) * (
-            rng.random((count, 2, 1)) < limits.smear
-        )
+        self.smear = rng.integers(0, _WIDEST_SMEAR, (count, 2)) * (rng.random((count, 2)) < limits.smear)
         self.shade = np.where(rng.random(count) < limits.shadows, rng.uniform(0.25, 0.8, count), 1.0)
         self.shadow = rng.integers((-WIDTH // 2, 0), (WIDTH * 3 // 2, HEIGHT), (count, 5, 2), np.int32)
         self.light = _lights(count, limits, rng) if limits.brightness or limits.colour else None
@@ -39,39 +38,45 @@ class Changes:
             steering = steering_towards(aims, self.shift, self.yaw) - settings.side_correction * np.sign(
                 camera
             )
-        return np.where(self.examples["mirrored"], -steering, steering).clip(-1, 1).astype(np.float32)
+        return np.where(self.mirrored, -steering, steering).clip(-1, 1).astype(np.float32)
 
     def picture(self, index: int, image: np.ndarray, rows: tuple[int, int]) -> np.ndarray:
-        """The changed frame. Only `rows` are worked on, as the network sees no others."""
-        first, last = rows
-        pitch = min(max(self.pitch[index], -first), max(BONNET_ROW - last, 0))
+        """The changed frame, at full size even if `image` is halved. Only `rows` are drawn."""
+        shrink = WIDTH // image.shape[1]
+        first, last = rows[0] // shrink, -(-rows[1] // shrink)
+        pitch = min(max(int(self.pitch[index] / shrink), -first), max(BONNET_ROW // shrink - last, 0))
+        image = _smeared(image, *(self.smear[index] // shrink).tolist())
         if self.shift[index] or self.yaw[index]:
             image = warp(image, self.shift[index], self.yaw[index], (first + pitch, last + pitch))
-        frame = np.zeros_like(image)
-        strip, source = frame[first:last], image[first + pitch : last + pitch]
-        if self.examples["mirrored"][index]:
-            cv2.flip(source, 1, strip)
-        else:
-            strip[:] = source
-        _smear(strip, *self.smear[index].tolist())
+        strip = image[first + pitch : last + pitch]
+        if self.mirrored[index]:
+            strip = cv2.flip(strip, 1)
         if self.shade[index] < 1:
             mask = np.full_like(strip, 255)
-            cv2.fillPoly(mask, [self.shadow[index]], (255 * self.shade[index],) * 3, offset=(0, -first))
-            cv2.multiply(strip, mask, strip, 1 / 255)
+            cv2.fillPoly(
+                mask, [self.shadow[index] // shrink], (255 * self.shade[index],) * 3, offset=(0, -first)
+            )
+            strip = cv2.multiply(strip, mask, scale=1 / 255)
         if self.light is not None:
-            strip[:] = cv2.transform(strip, self.light[index])
+            strip = cv2.transform(strip, self.light[index])
+        frame = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
+        drawn = frame[first * shrink : last * shrink]
+        cv2.resize(strip, drawn.shape[1::-1], drawn, interpolation=cv2.INTER_NEAREST)
         return frame
 
 
-def _smear(strip: np.ndarray, left: list[int], right: list[int]) -> None:
+def halved(image: np.ndarray) -> np.ndarray:
+    """A quarter of the work to augment, and no loss to a network that sees the frame smaller still."""
+    return cv2.resize(image, (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA)
+
+
+def _smeared(image: np.ndarray, left: int, right: int) -> np.ndarray:
     """Streak the edges as the warp does, but at random, so that streaks say little about the label."""
-    if any(left + right):
-        height = len(strip)
-        corners = [(left[0], 0), (WIDTH - right[0], 0), (left[1], height), (WIDTH - right[1], height)]
-        whole = np.array([(0, 0), (WIDTH, 0), (0, height), (WIDTH, height)], np.float32)
-        matrix = cv2.getPerspectiveTransform(whole, np.array(corners, np.float32))
-        inner = cv2.warpPerspective(strip, matrix, (WIDTH, height), flags=cv2.WARP_INVERSE_MAP)
-        cv2.warpPerspective(inner, matrix, (WIDTH, height), strip, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE)
+    if not left + right:
+        return image
+    return cv2.copyMakeBorder(
+        image[:, left : image.shape[1] - right], 0, 0, left, right, cv2.BORDER_REPLICATE
+    )
 
 
 def _lights(count: int, limits: Augmentation, rng: np.random.Generator) -> np.ndarray:

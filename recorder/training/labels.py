@@ -22,6 +22,8 @@ def aim_points(recording: Recording, labels: Labels) -> np.ndarray:
         metres = np.diff(recording.time, append=0) * recording.speed * MPH
         for rows in _driven_by_teacher(recording):
             points[rows] = _along_path(curvature[rows], metres[rows], reach[rows])
+        # The way back is not yet the line to follow, but the teacher's steering points at that line.
+        points[recording.recovery] = _arc(curvature, reach)[recording.recovery]
     return points
 
 

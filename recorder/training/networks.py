@@ -16,13 +16,13 @@ Shape = tuple[int, ...]
 layers = keras.layers
 
 
-def compact(shape: Shape, filters: Sequence[int] = (16, 32, 48, 48), dense: int = 64) -> keras.Model:
-    """Three strided convolutions, then plain ones. Each picture is first brought to a standard contrast."""
+def compact(shape: Shape, filters: Sequence[int] = (16, 32, 48, 64), dense: int = 64) -> keras.Model:
+    """Strided convolutions and one dense layer. Each picture is first brought to a standard contrast."""
     stack = [keras.Input(shape), layers.LayerNormalization([1, 2, 3], 4.0, center=False, scale=False)]
     for depth, count in enumerate(filters):
-        side, stride = 3 if depth else 5, 2 if depth < 3 else 1
-        stack.append(layers.Conv2D(count, side, stride, "same", activation="relu"))
-    return keras.Sequential([*stack, layers.Flatten(), layers.Dense(dense, "relu"), layers.Dense(1)])
+        stack.append(layers.Conv2D(count, 3 if depth else 4, 2, "same", activation="relu"))
+    steer = layers.Dense(1, kernel_initializer="zeros")
+    return keras.Sequential([*stack, layers.Flatten(), layers.Dense(dense, "relu"), steer])
 
 
 def pilotnet(shape: Shape, l2: float = 0.001) -> keras.Model:

@@ -7,17 +7,18 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
+import msgspec
 import numpy as np
 
 from launch.offline import Preprocessor
 from msgs import BadMessage, Frame, UserError
 from msgs.images import decode_image
+from nodes.preprocessing import Preprocessing
 from recorder.data import CAMERAS
-from recorder.training.augmentation import Changes
+from recorder.training.augmentation import Changes, halved
 from recorder.training.examples import Examples, spread
 from recorder.training.fitting import Chunk
 from recorder.training.recipe import Augmentation, Recipe
-from recorder.viewpoint import ALL_ROWS
 
 CHUNK_BYTES = 32 << 20
 CHUNK_SAMPLES = 4096
@@ -38,7 +39,8 @@ class Pipeline:
             )
         self.stages = self.preprocessor.stages
         built_in = [stage.type for stage in self.stages] == ["Preprocess"]
-        self.rows = tuple(self.stages[0].params["rows"]) if built_in else ALL_ROWS
+        steps = msgspec.convert(self.stages[0].params if built_in else {}, Preprocessing)
+        self.rows, self._halve = steps.rows, _averages_pixel_pairs(steps)
         self.tensor = self._unaugmented(spread(examples.training, 16))[0][0]
         batch = recipe.fitting.batch_size
         self.chunk_size = batch * max(1, min(CHUNK_SAMPLES, CHUNK_BYTES // self.tensor.nbytes) // batch)
@@ -84,6 +86,8 @@ class Pipeline:
         for index, source in enumerate(examples[["recording", "row", "camera"]].tolist()):
             if source != previous:
                 previous, image = source, self.picture(*source)
+                if image is not None and self._halve and limits.random:
+                    image = halved(image)
                 speed = float(self.examples.recordings[source[0]].speed[source[1]])
             if image is not None:
                 kept.append(index)
@@ -105,3 +109,9 @@ class Pipeline:
         except BadMessage:
             self.broken.add((recording, row, camera))
             return None
+
+
+def _averages_pixel_pairs(steps: Preprocessing) -> bool:
+    height, width, _ = steps.shape
+    shrinks = min(np.ptp(steps.rows) / height, np.ptp(steps.columns) / width) >= 2
+    return shrinks and steps.interpolation == "area"

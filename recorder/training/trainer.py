@@ -1,6 +1,5 @@
 """One training run, from recordings to a model file and its report."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,9 +20,10 @@ from recorder.training.examples import gather
 from recorder.training.frozen import FrozenFeatures, has_frozen_front
 from recorder.training.judging import Judge
 from recorder.training.networks import build_network, check_network
+from recorder.training.optimisers import optimiser
 from recorder.training.outputs import new_model_path, report_beside
 from recorder.training.pipeline import Pipeline
-from recorder.training.recipe import Fitting, Recipe
+from recorder.training.recipe import Recipe
 from recorder.training.summary import write_summary
 
 
@@ -83,17 +83,6 @@ def train(
     checkpoint.unlink(missing_ok=True)
     write_summary(report := report_beside(model), pipeline, history, origin)
     return Result(model, report, figures, history)
-
-
-def optimiser(settings: Fitting, epoch_size: int) -> keras.Optimizer:
-    rate = settings.learning_rate
-    if settings.schedule == "cosine":
-        steps = settings.epochs * math.ceil(epoch_size / settings.batch_size)
-        warm_up = steps // 25
-        rate = keras.optimizers.schedules.CosineDecay(
-            rate / 100, steps - warm_up, 0.01, warmup_target=rate, warmup_steps=warm_up
-        )
-    return keras.optimizers.Adam(rate, beta_2=settings.beta_2, weight_decay=settings.weight_decay or None)
 
 
 def _fit(

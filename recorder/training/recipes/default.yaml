@@ -2,8 +2,8 @@
 network:
   type: compact
 preprocessing:
-  rows: [52, 130]           # From a little above the horizon to just short of the bonnet.
-  size: [80, 26]
+  rows: [54, 118]           # From a little above the horizon to three metres ahead.
+  size: [80, 32]
 labels:
   source: path              # Aim for where the car went, whatever keys were pressed.
   lookahead: [6, 10]        # Metres, at least and at most.
@@ -18,14 +18,14 @@ augmentation:
   shift: 1.6                # Metres to either side of the camera.
   yaw: 14                   # Degrees.
   pitch: 6                  # Rows.
-  smear: 0.2
+  smear: 0.4
   shadows: 0.4
   brightness: 0.6
   colour: 0.6
 fitting:
-  epochs: 10
+  epochs: 8
   samples: 24576            # In each epoch, however much data there is.
-  views: 4
+  views: 6
   batch_size: 64
   learning_rate: 0.002
   beta_2: 0.99
