@@ -6,6 +6,8 @@ change the graph, as they do for `python -m launch`.
 
 import argparse
 import json
+import shlex
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -64,6 +66,13 @@ def main() -> None:
         print(json.dumps([row_of(result) for result in results], indent=1))
     else:
         print_table(*table_of(results), text_columns=2)
+    if not arguments.no_report:
+        from recorder.report import new_report_path
+        from recorder.scoring.page import write_page
+
+        path = arguments.report or new_report_path("evaluation")
+        write_page(path, results, shlex.join(["python", "-m", "recorder.evaluate", *sys.argv[1:]]))
+        note(f"Report: {path}")
 
 
 def _courses(arguments: argparse.Namespace) -> list["Course"]:

@@ -12,7 +12,7 @@ import itertools
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -21,6 +21,26 @@ from msgs.images import encode_image
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+class Line(NamedTuple):
+    points: np.ndarray
+    colour: str
+    width: float
+
+
+class Dot(NamedTuple):
+    point: complex
+    colour: str
+    hint: str
+
+
+class Label(NamedTuple):
+    point: complex  # The middle of the text.
+    text: str
+
+
+Shape = Line | Dot | Label
 
 
 def heading(text: str, level: int = 2) -> Markup:
@@ -62,6 +82,11 @@ def plot(figure: "Figure", caption: str = "") -> Markup:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=110)
     return _macros().figure(_inline(png.getvalue(), "png"), caption, None)
+
+
+def drawing(width: int, height: int, shapes: Iterable[Shape], caption: str) -> Markup:
+    """Shapes whose points are `right + down * 1j` in pixels. Hundreds of these cost less than one plot."""
+    return _macros().drawing(width, height, shapes, caption)
 
 
 def write_report(path: Path, title: str, blocks: Iterable[Markup]) -> None:

@@ -66,13 +66,19 @@ class TrackCourse:
         """Roughly how many a drive takes."""
         return int(self.laps * self.track.length / _USUAL_SPEED / FRAME_SECONDS)
 
+    def where(self, step: Step) -> str:
+        assert step.pose
+        lap, metres = divmod(max(step.pose.distance, 0), self.track.length)
+        return f"{metres:.0f} m" + f" of lap {lap + 1:.0f}" * (self.laps > 1)
+
     def run(self, driver: Driver, tick: Tick = lambda: None) -> Result:
         def drive(frame: Frame, telemetry: Telemetry) -> tuple[float, float]:
             tick()
             return pilot(frame, telemetry)
 
         def seen(step: Step) -> bytes:
-            world.car.place, world.car.heading = step.place, step.heading
+            assert step.pose
+            world.car.place, world.car.heading, _ = step.pose
             return encode_image(world.image())
 
         world = World(self.track)
@@ -91,6 +97,10 @@ class RecordingCourse:
     @property
     def frames(self) -> int:
         return 2 * len(self.recording)
+
+    def where(self, step: Step) -> str:
+        """Seconds from the start of the whole recording, which is how a stretch is excluded."""
+        return f"{self.recording.time[step.row] - self.recording.origin:.1f} s"
 
     def run(self, driver: Driver, tick: Tick = lambda: None) -> Result:
         def seen(step: Step) -> bytes:
@@ -118,7 +128,7 @@ def track_courses(
 
 def track_names(names: Iterable[str]) -> list[str]:
     found: list[str] = []
-    for name in (part.strip() for name in names for part in name.split(",")):
+    for name in (part.strip() for word in names for part in word.split(",")):
         if seeds := re.fullmatch(r"random:([0-9]{1,30})-([0-9]{1,30})", name):
             if not 0 <= int(seeds[2]) - int(seeds[1]) < MAX_TRACKS:
                 raise UserError(f"'{name}' must count upwards, over at most {MAX_TRACKS:,} seeds.")

@@ -41,7 +41,7 @@ class Driver:
 
 
 def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: Sequence[str] = ()) -> Driver:
-    """A model's file, `shipped`, `straight`, or None for whatever the graph chooses. Its nodes are tried once."""
+    """`model` is a file, `shipped`, `straight`, or None for the graph's choice. Its nodes are tried once."""
     for override in overrides:
         if option := _COURSE_OPTIONS.get(override.partition(":=")[0].removeprefix("sim.")):
             raise UserError(f"'{override}' has no effect on scoring, which takes {option}.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgs import Frame, Telemetry
 from msgs.images import encode_image
 from nodes.sim.world import World
-from recorder.scoring.score import Score, Step
+from recorder.scoring.score import Pose, Score, Step
 
 Drive = Callable[[Frame, Telemetry], tuple[float, float]]
 
@@ -58,7 +58,10 @@ def drive_laps(world: World, drive: Drive, laps: int = 1, delay: float = 0.0, ca
         frame = Frame(jpeg=encode_image(world.image()) if camera else b"", speed=telemetry.speed)
         for message in frame, telemetry:
             message.frame_id, message.stamp = len(steps) + 1, world.time
-        offset, place, heading = world.offset, world.car.place, world.car.heading
+        offset, pose = (
+            world.offset,
+            Pose(world.car.place, world.car.heading, world.station - world.track.start),
+        )
         command = drive(frame, telemetry)
         left_road = car.advance(command)
         if world.station >= best_station + STUCK_METRES:
@@ -69,7 +72,15 @@ def drive_laps(world: World, drive: Drive, laps: int = 1, delay: float = 0.0, ca
         fresh = not steps or steps[-1].intervention
         steps.append(
             Step(
-                len(steps), FRAME_SECONDS, command[0], offset, 0.0, left_road or stuck, fresh, place, heading
+                len(steps),
+                FRAME_SECONDS,
+                command[0],
+                offset,
+                0.0,
+                left_road or stuck,
+                fresh,
+                frame.speed,
+                pose,
             )
         )
     return Score(steps)

@@ -35,7 +35,7 @@ class Comparison:
 
     @property
     def same_way(self) -> float | None:
-        """Of the frames on which the driver clearly steers, the share on which the model steers to that side."""
+        """Of the frames where the driver clearly steers, the share where the model steers to that side."""
         return _mean((self.model * self.driver > 0)[abs(self.driver) >= CLEAR_STEERING])
 
 
@@ -54,7 +54,7 @@ def compare(recording: "Recording", steer: Steer, camera: bool = True) -> Compar
 
 
 def bends(recording: "Recording") -> np.ndarray:
-    """Where the car is clearly turning. Averaging over a second makes taps on a key count as a wheel would."""
+    """Where the car is clearly turning. Averaged over a second, taps on a key count as a wheel would."""
     found = np.zeros(len(recording), bool)
     for segment in recording.segments():
         time, sums = recording.time[segment], np.r_[0, recording.steering[segment].cumsum()]

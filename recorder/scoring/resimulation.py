@@ -47,13 +47,13 @@ def resimulate(recording: "Recording", steer: Steer, camera: bool = True) -> Sco
             turned = yaw + metres * float(curvature_of(steering) - curvature_of(recording.steering[row]))
             moved = offset + metres * math.sin((yaw + turned) / 2)
             strayed = abs(moved) > MAX_OFFSET or abs(turned) > MAX_YAW
-            steps.append(Step(row, seconds, steering, offset, yaw, strayed, fresh))
+            steps.append(Step(row, seconds, steering, offset, yaw, strayed, fresh, frame.speed))
             offset, yaw, fresh = (0.0, 0.0, True) if strayed else (moved, turned, False)
     return Score(steps)
 
 
 def usable_rows(recording: "Recording") -> np.ndarray:
-    """Where the recorded driving is worth following: moving, not excluded, and not drifting off on purpose."""
+    """Where the recorded driving is worth following: moving, not excluded and not drifting on purpose."""
     taught = np.isfinite(recording.label)
     pictured = np.array([recording.has(row) for row in range(len(recording))], bool)
     return pictured & (recording.speed >= MIN_SPEED_MPH) & ~recording.excluded & (taught | ~taught.any())

@@ -11,6 +11,12 @@ SECONDS_PER_INTERVENTION = 6.0
 _MOMENT_SECONDS = 3.0  # Steps closer than this belong to one incident.
 
 
+class Pose(NamedTuple):
+    place: complex
+    heading: float
+    distance: float  # Along the road from the start.
+
+
 class Step(NamedTuple):
     """One frame that the model answered."""
 
@@ -21,8 +27,8 @@ class Step(NamedTuple):
     yaw: float = 0.0  # Radians to the right of the recorded car.
     intervention: bool = False  # The car had to be put back after this frame.
     fresh: bool = False  # The car had just been placed, so this frame does not follow the one before.
-    place: complex = 0j  # On a track only, as is `heading`.
-    heading: float = 0.0
+    speed: float = 0.0
+    pose: Pose | None = None  # On a track only.
 
 
 @dataclass
