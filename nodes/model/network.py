@@ -1,8 +1,12 @@
 """Loading and saving Keras networks. Import this before `keras`, and TensorFlow starts without noise."""
 
 import logging
+import math
 import os
+import platform
 import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +14,7 @@ import msgspec
 import numpy as np
 
 from msgs import UserError
-from nodes.model.archive import CARD, LITERT, new_file
+from nodes.model.archive import CARD, LITERT, MAX_TENSOR_VALUES, check_new_model, new_file
 from nodes.model.card import Card
 from nodes.model.file import read_card
 from nodes.model.litert import Predictor, litert_predictor, wrong_shape
@@ -18,6 +22,9 @@ from nodes.model.quiet import quiet
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+if platform.machine().lower() in ("x86_64", "amd64"):
+    # TensorFlow leaves oneDNN off on plain AVX2 processors, where it trains a third faster too.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 with quiet():
     import keras
     import tensorflow as tf
@@ -31,23 +38,49 @@ TOLERANCE = 1e-4
 
 def load_network(path: str | Path) -> keras.Model:
     read_card(path)
+    return load_keras(Path(path))
+
+
+def load_keras(path: Path) -> keras.Model:
     try:
         return keras.models.load_model(path, compile=False, safe_mode=True)
     except Exception as error:  # Keras has no one type for a bad file.
-        raise UserError(f"Keras cannot load {path}: {error}") from None
+        raise UserError(f"Keras cannot load {path}: {first_line(error)}") from None
 
 
-def save_model(network: keras.Model, card: Card, path: str | Path) -> None:
-    """Write the network, its card and its LiteRT form as one new file."""
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+@contextmanager
+def deferred_weights() -> Iterator[None]:
+    """Weights made inside have a shape but take no memory until the end, and never if there is an error."""
+    try:
+        with keras.StatelessScope(initialize_variables=False) as scope:
+            yield
+            scope.initialize_variables = True
+    except Exception:
+        keras.backend.clear_session(free_memory=False)  # Or the next scope would allocate them.
+        raise
+
+
+def check_tensor(shape: Sequence[int | None]) -> None:
+    sides = [side for side in shape if side is not None]
+    if min(sides, default=1) < 1 or math.prod(sides) > MAX_TENSOR_VALUES:
+        raise UserError(f"a tensor of shape {sides} is empty or has more than {MAX_TENSOR_VALUES:,} values.")
+
+
+def save_model(network: keras.Model, card: Card, path: str | Path) -> bool:
+    """Write the network, its card and its LiteRT form as one new file. False if it has no such form."""
     path = Path(path)
-    if path.suffix != ".keras":
-        raise UserError(f"A model's name must end in .keras, and {path} does not.")
+    check_new_model(path)
     with new_file(path) as draft:
         network.save(draft)
         with zipfile.ZipFile(draft, "a") as archive:
             archive.writestr(CARD, msgspec.json.format(msgspec.json.encode(card, enc_hook=_plain_value)))
             if (content := to_litert(network)) is not None:
                 archive.writestr(LITERT, content)
+    return content is not None
 
 
 def _plain_value(value: Any) -> Any:
