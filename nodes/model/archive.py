@@ -1,5 +1,6 @@
 """The members of a `.keras` archive, read within limits."""
 
+import json
 import os
 import tempfile
 import zipfile
@@ -9,19 +10,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from msgs import UserError
 
 CONFIG = "config.json"
+METADATA = "metadata.json"
 WEIGHTS = "model.weights.h5"
 CARD = "tiller/card.json"
 LITERT = "tiller/model.tflite"
 
 MAX_BYTES = 2**30
 MAX_JSON_BYTES = 8 * 2**20
-MAX_JSON_DEPTH = 64
+MAX_DEPTH = 64
 MAX_MEMBERS = 1000
+MAX_LAYERS = 2000
+MAX_TENSOR_VALUES = 2**26
 
 
 def check_file(path: Path, limit: int = MAX_BYTES) -> None:
@@ -62,16 +64,24 @@ def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(archive.getinfo(name).file_size + 1)
 
 
+def keras_version(archive: zipfile.ZipFile, path: Path) -> str:
+    metadata = parse_json(read_member(archive, METADATA), path) if METADATA in archive.namelist() else {}
+    return str(metadata.get("keras_version", "3")) if isinstance(metadata, dict) else "3"
+
+
 def parse_json(text: str | bytes, source: object) -> Any:
+    too_deep = UserError(f"{source} is nested more than {MAX_DEPTH} levels deep.")
     try:
-        value = msgspec.json.decode(text)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        value = json.loads(text)
+    except ValueError as error:
         raise UserError(f"{source} holds broken JSON ({error}).") from None
+    except RecursionError:
+        raise too_deep from None
     level = [value]
-    for _ in range(MAX_JSON_DEPTH):
+    for _ in range(MAX_DEPTH):
         level = [child for item in level for child in children(item)]
     if level:
-        raise UserError(f"{source} is nested more than {MAX_JSON_DEPTH} levels deep.")
+        raise too_deep
     return value
 
 
@@ -79,9 +89,23 @@ def children(value: Any) -> list[Any]:
     return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
 
 
+def mappings(value: Any) -> Iterator[dict[str, Any]]:
+    """Every JSON object within `value`, in the order of the text."""
+    if isinstance(value, dict):
+        yield value
+    for child in children(value):
+        yield from mappings(child)
+
+
 def refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
         raise UserError(f"{path} already exists, and models are never overwritten: choose another name.")
+
+
+def check_new_model(path: Path) -> None:
+    if path.suffix != ".keras":
+        raise UserError(f"A model's name must end in .keras, and {path} does not.")
+    refuse_existing(path)
 
 
 @contextmanager

@@ -3,14 +3,14 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Iterator
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from msgs import UserError
-from nodes.model.archive import CARD, CONFIG, check_file, children, open_archive, parse_json, read_member
+from nodes.model.archive import CARD, CONFIG, check_file, mappings, open_archive, parse_json, read_member
 from nodes.model.card import FORMAT_VERSION, Card, Stage
 from nodes.preprocessing import Preprocessing
 
@@ -20,14 +20,17 @@ HDF5_SIGNATURE = b"\x89HDF"
 
 
 def default_model(task: str = "steering", shipped: Path = SHIPPED_MODEL) -> Path:
-    """The newest whole model for `task` under ./models, else the shipped one."""
-    files = [path for path in MODELS_FOLDER.glob("*.keras") if path.is_file()]
+    """The newest model for `task` under ./models, else the shipped one."""
+    files = [path for path in MODELS_FOLDER.glob("[!.]*.keras") if path.is_file()]
     for path in sorted(files, key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True):
         try:
             if read_card(path).task == task:
                 return path
-        except UserError:
-            continue
+        except UserError as error:
+            # Passing over it would drive with an older model than the user has in mind.
+            raise UserError(
+                f"The newest model cannot be used; move it out of {MODELS_FOLDER}, or name another. {error}"
+            ) from None
     return shipped
 
 
@@ -35,13 +38,24 @@ def read_card(path: str | Path) -> Card:
     """The model's own card or, for a plain Keras model that takes whole frames, one that says so."""
     path = Path(path)
     check_file(path)
-    if path.suffix.lower() == ".json" or is_hdf5(path):
+    if is_json(path) or is_hdf5(path):
         raise needs_converting(path, "is in an older Keras format", "if it needs them, " + ALL_FACTS)
     with open_archive(path) as archive:
         if CARD in archive.namelist():
             return _decode_card(parse_json(read_member(archive, CARD), path), path)
         config = parse_json(read_member(archive, CONFIG), path)
     return _plain_card(config, path)
+
+
+def has_card(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with open_archive(path) as archive:
+        return CARD in archive.namelist()
+
+
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
 
 
 def is_hdf5(path: Path) -> bool:
@@ -54,10 +68,17 @@ LAMBDA_FACTS = 'what each Lambda layer did (such as --lambda "x/255-0.5")'
 ALL_FACTS = f"{PREPROCESSING_FACTS} and {LAMBDA_FACTS}"
 
 
+def converted_path(source: Path) -> Path:
+    return MODELS_FOLDER / f"{source.stem}-tiller.keras"
+
+
+def command_text(*words: str) -> str:
+    """A command as the user's shell would want it typed."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
 def needs_converting(path: Path, reason: str, facts: str) -> UserError:
-    out = MODELS_FOLDER / f"{path.stem}-tiller.keras"
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    command = join(["python", "-m", "recorder.convert", str(path), "--out", str(out)])
+    command = command_text("python", "-m", "recorder.convert", str(path), "--out", str(converted_path(path)))
     return UserError(f"{path} {reason}, so convert it first, adding {facts}:\n  {command}")
 
 
@@ -74,7 +95,7 @@ def _decode_card(fields: Any, path: Path) -> Card:
 
 
 def _plain_card(config: Any, path: Path) -> Card:
-    parts = list(_mappings(config))
+    parts = list(mappings(config))
     if any(part.get("class_name") in ("Lambda", "__lambda__") for part in parts):
         raise needs_converting(path, "has a Lambda layer, whose stored code is never run", LAMBDA_FACTS)
     shapes = (part[key] for part in parts for key in ("batch_shape", "batch_input_shape") if key in part)
@@ -82,10 +103,3 @@ def _plain_card(config: Any, path: Path) -> Card:
     if next(shapes, None) != [None, *whole_frames.shape]:
         raise needs_converting(path, "does not take whole 320 x 160 frames", PREPROCESSING_FACTS)
     return Card(preprocessing=[Stage.of(whole_frames)], origin={"source": path.name, "plain": True})
-
-
-def _mappings(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
-    for child in children(value):
-        yield from _mappings(child)

@@ -1,0 +1,1 @@
+"""Rebuilding models that other programs saved, from their description and weights alone."""
