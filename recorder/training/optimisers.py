@@ -1,15 +1,16 @@
 """The optimiser and the schedule that a recipe asks for."""
 
 import math
+from typing import Any
 
 from nodes.model.network import keras, tf
-from recorder.training.recipe import Fitting
 
 _MOMENTUM = 0.9
 _QUINTIC = 3.4445, -4.7750, 2.0315  # Repeated, this polynomial takes every singular value near to 1.
 
 
-def optimiser(settings: Fitting, epoch_size: int) -> keras.Optimizer:
+def optimiser(settings: Any, epoch_size: int, kind: str = "adam") -> keras.Optimizer:
+    """`settings` is the `fitting` section of any task's recipe."""
     rate = settings.learning_rate
     if settings.schedule == "cosine":
         steps = settings.epochs * math.ceil(epoch_size / settings.batch_size)
@@ -17,8 +18,8 @@ def optimiser(settings: Fitting, epoch_size: int) -> keras.Optimizer:
         rate = keras.optimizers.schedules.CosineDecay(
             rate / 100, steps - warm_up, 0.01, warmup_target=rate, warmup_steps=warm_up
         )
-    kind = Muon if settings.optimiser == "muon" else keras.optimizers.Adam
-    return kind(rate, beta_2=settings.beta_2, weight_decay=settings.weight_decay or None)
+    build = Muon if kind == "muon" else keras.optimizers.Adam
+    return build(rate, beta_2=settings.beta_2, weight_decay=settings.weight_decay or None)
 
 
 class Muon(keras.optimizers.Adam):

@@ -12,7 +12,7 @@ import numpy as np
 
 from launch.offline import Preprocessor
 from msgs import BadMessage, Frame, UserError
-from msgs.images import decode_image
+from msgs.images import decode_image, encode_image
 from nodes.preprocessing import Preprocessing
 from recorder.data import CAMERAS
 from recorder.training.augmentation import Changes, halved
@@ -38,8 +38,8 @@ class Pipeline:
                 "A preprocessing node remembers earlier frames, and training shows frames in random order."
             )
         self.stages = self.preprocessor.stages
-        built_in = [stage.type for stage in self.stages] == ["Preprocess"]
-        steps = msgspec.convert(self.stages[0].params if built_in else {}, Preprocessing)
+        self._built_in = [stage.type for stage in self.stages] == ["Preprocess"]
+        steps = msgspec.convert(self.stages[0].params if self._built_in else {}, Preprocessing)
         self.rows, self._halve = steps.rows, _averages_pixel_pairs(steps)
         self.tensor = self._unaugmented(spread(examples.training, 16))[0][0]
         batch = recipe.fitting.batch_size
@@ -91,9 +91,9 @@ class Pipeline:
                 speed = float(self.examples.recordings[source[0]].speed[source[1]])
             if image is not None:
                 kept.append(index)
-                tensors.append(
-                    preprocess(Frame(pixels=changes.picture(index, image, self.rows), speed=speed))
-                )
+                pixels = changes.picture(index, image, self.rows)
+                jpeg = b"" if self._built_in else encode_image(pixels)  # A user's node may read either.
+                tensors.append(preprocess(Frame(jpeg=jpeg, pixels=pixels, speed=speed)))
         return kept, tensors, changes.labels(self.recipe.labels)[kept, None]
 
     def _unaugmented(self, examples: np.ndarray) -> Chunk:

@@ -1,18 +1,14 @@
 """A recipe is every choice that training makes, as a YAML file."""
 
 import math
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
-from msgs import UserError
-from msgs.errors import suggest
 from nodes.preprocessing import Preprocessing
-from nodes.yaml_file import read_yaml
+from recorder.training.recipe_file import read_recipe, recipe_names
 
 RECIPES = Path(__file__).with_name("recipes")
 
@@ -27,7 +23,7 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Network(Section, frozen=True):
     type: str  # A shipped network, or FILE.py:FUNCTION.
-    options: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
+    options: dict[str, Any] = {}
 
 
 class Labels(Section, frozen=True):
@@ -98,43 +94,10 @@ class Recipe(Section, frozen=True, kw_only=True):
             raise ValueError("data.balance and fitting.views shape a random draw, so set fitting.samples")
 
 
-def shipped_recipes() -> list[str]:
-    return sorted(path.stem for path in RECIPES.glob("*.yaml"))
-
-
 def load_recipe(name: str | Path = "default", changes: Mapping[str, Any] | None = None) -> Recipe:
     """A shipped recipe or the user's file, with `changes` such as `{"fitting.epochs": 3}` on top."""
-    path = RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
-    if not path.is_file():
-        raise UserError(f"There is no recipe '{name}'. {suggest(path.stem, shipped_recipes())}")
-    content = {"name": path.stem} | read_yaml(path)
-    network = content.get("network")
-    if isinstance(network, dict) and ".py:" in str(network.get("type")):
-        network["type"] = str(path.parent / str(network["type"]))
-    for key, value in (changes or {}).items():
-        _change(content, key, value)
-    _refuse_unknown_keys(content, Recipe, path)
-    try:
-        # A section whose lines are all commented out reads as None, and YAML takes 1e-3 for text.
-        return msgspec.convert({k: v for k, v in content.items() if v is not None}, Recipe, strict=False)
-    except (msgspec.ValidationError, UserError) as error:
-        reason = re.sub(r"(.*) - at `\$\.(.*)`", r"'\2' is wrong: \1", str(error)).rstrip(".")
-        raise UserError(f"In the recipe {path}, {reason}.") from error
+    return read_recipe(Recipe, RECIPES, name, changes)
 
 
-def _change(content: dict[str, Any], key: str, value: Any) -> None:
-    *sections, last = key.split(".")
-    for section in sections:
-        content[section] = content.get(section) or {}
-        if not isinstance(content := content[section], dict):
-            raise UserError(f"'{key}' cannot be set, because '{section}' is not a section.")
-    content[last] = value
-
-
-def _refuse_unknown_keys(content: dict[str, Any], kind: type[Struct], path: Path, prefix: str = "") -> None:
-    known = {field.name: field.type for field in msgspec.structs.fields(kind)}
-    for key, value in content.items():
-        if key not in known:
-            raise UserError(f"The recipe {path} has no setting '{prefix}{key}'. {suggest(key, known)}")
-        if isinstance(value, dict) and isinstance(known[key], type) and issubclass(known[key], Struct):
-            _refuse_unknown_keys(value, known[key], path, f"{key}.")
+def shipped_recipes() -> list[str]:
+    return recipe_names(RECIPES)

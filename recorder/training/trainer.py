@@ -98,7 +98,7 @@ def _fit(
         # A second model over the same layers, so that the saved one carries no optimiser.
         learner, jobs = keras.Sequential([keras.Input(pipeline.tensor.shape), network]), pipeline.jobs
         judge = Judge(pipeline, fitting.forward(learner))
-    learner.compile(optimiser(settings, pipeline.epoch_size), "mse", jit_compile=False)
+    learner.compile(optimiser(settings, pipeline.epoch_size, settings.optimiser), "mse", jit_compile=False)
     identity = recipe, pipeline.seed, precision, pipeline.examples.training, pipeline.examples.chances
     checkpoint = fitting.checkpoint_path(folder, *identity, judge.inputs, *learner.get_weights())
     history = fitting.fit(
