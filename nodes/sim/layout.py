@@ -8,7 +8,7 @@ from msgs import UserError
 from nodes.sim.plan import Corner
 
 SPACING = 0.5  # Metres between the line's points, near enough.
-MAX_LENGTH = 5000.0
+MAX_LENGTH = 4000.0
 MAX_EXTENT = 1200.0
 MAX_GRADE = 0.3
 _EASING = 2.5  # Metres over which a bend sets in.

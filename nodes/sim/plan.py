@@ -19,7 +19,7 @@ Band = Annotated[float, Meta(ge=0, le=4)]
 Coordinate = Annotated[float, Meta(ge=-10_000, le=10_000)]
 Distance = Annotated[float, Meta(ge=0, le=10_000)]
 Barrier = Literal["wall", "blocks", "rail", "posts", "tyres"]
-Feature = Literal["bridge", "kerb", "dirt", "water", "cliff", "shade"] | Barrier
+Feature = Literal["bridge", "kerb", "dirt", "water", "bank", "cliff", "drop", "shade", "lamps"] | Barrier
 Plant = Literal["pine", "broadleaf", "palm"]
 
 
@@ -57,14 +57,16 @@ class Look(Part, frozen=True, kw_only=True):
     centre_line: Literal["none", "dashed", "solid", "double"] = "none"
     centre_colour: Colour = (240, 240, 235)
     shoulder: Band = 1.2
-    kerb: Colour = (228, 112, 98)
-    verge: Colour = (226, 220, 192)
+    kerb: Colour = (232, 96, 84)
+    verge: Colour = (236, 230, 204)
     verge_width: Band = 2.3
+    verge_lean: Share = 1.0
     verge_litter: Share = 0.0
     cobbles: Colour = (152, 126, 110)
     wall: Colour = (8, 8, 8)
-    grass: Colour = (142, 134, 52)
-    dirt: Colour = (178, 140, 88)
+    grass: Colour = (150, 140, 56)
+    dirt: Colour = (176, 134, 84)
+    bare: Share = 0.3
     rock: Colour = (176, 168, 130)
     water: Colour = (150, 174, 192)
     hills: Annotated[float, Meta(ge=0, le=60)] = 14.0
@@ -73,9 +75,11 @@ class Look(Part, frozen=True, kw_only=True):
     trees: Share = 0.5
     sky: Colour = (104, 134, 184)
     haze: Colour = (192, 208, 220)
+    fog: Share = 0.65
+    clouds: Share = 0.0
     sun_bearing: Annotated[float, Meta(ge=-360, le=360)] = 250.0
     sun_elevation: Annotated[float, Meta(ge=10, le=90)] = 45.0
-    shadows: Share = 0.25
+    shadows: Share = 0.55
     brightness: Annotated[float, Meta(ge=0.2, le=1.5)] = 1.0
     bonnet: Colour = (158, 140, 112)
 

@@ -22,7 +22,9 @@ def random_plan(seed: int) -> Plan:
         corners=corners,
         width=random.uniform(7.0, 10.0),
         seed=seed,
-        stretches=_stretches(random, curvatures(line)),
+        stretches=_stretches(
+            random, curvatures(line), hilly=any(abs(corner.height) > 3 for corner in corners)
+        ),
         look=_look(random),
     )
 
@@ -58,7 +60,7 @@ def _corners(random: Random) -> tuple[Corner, ...]:
     return tuple(Corner(x=at.real, y=at.imag, radius=radius, height=height) for at, radius, height in rows)
 
 
-def _stretches(random: Random, bends: np.ndarray) -> tuple[Stretch, ...]:
+def _stretches(random: Random, bends: np.ndarray, hilly: bool) -> tuple[Stretch, ...]:
     length = len(bends) * SPACING - 2
     stretches = []
 
@@ -73,9 +75,11 @@ def _stretches(random: Random, bends: np.ndarray) -> tuple[Stretch, ...]:
         for begin, end in changes.reshape(-1, 2).tolist():
             if random.random() < 0.8:
                 stretches.append(Stretch(kind="kerb", begin=max(begin - 8, 0), end=end + 8))
-    scatter("bridge", random.choice((0, 1, 1)), 110)
+    scatter("bridge", 0 if hilly else random.choice((0, 1, 1, 2)), 110)
     scatter("dirt", random.randint(0, 4), 50)
-    scatter("water", random.randint(0, 4), 200)
+    scatter("drop" if hilly else "water", random.randint(0, 4), 200)
+    scatter("bank", random.randint(0, 5), 200)
+    scatter("lamps", random.choice((0, 0, 3)), 250)
     scatter("cliff", random.choice((0, 0, 2, 5, 10)), 160)
     scatter("shade", random.choice((0, 0, 2, 4)), 70)
     for barrier in random.sample(get_args(Barrier), 2):
@@ -86,7 +90,9 @@ def _stretches(random: Random, bends: np.ndarray) -> tuple[Stretch, ...]:
 def _look(random: Random) -> Look:
     between = random.uniform
 
-    def colour(hue: tuple[float, float], saturation: tuple[float, float], value: tuple[float, float]) -> Colour:
+    def colour(
+        hue: tuple[float, float], saturation: tuple[float, float], value: tuple[float, float]
+    ) -> Colour:
         shares = colorsys.hsv_to_rgb(between(*hue) / 360 % 1, between(*saturation), between(*value))
         return round(255 * shares[0]), round(255 * shares[1]), round(255 * shares[2])
 
@@ -108,11 +114,13 @@ def _look(random: Random) -> Look:
         kerb=colour(random.choice(((-8, 14), (-8, 14), (0, 360))), (0.4, 0.8), (0.65, 0.95)),
         verge=verge,
         verge_width=random.choice((between(0.4, 1), between(0.4, 3), between(1.8, 3))),
+        verge_lean=between(0.3, 1) if verge is concrete else 0.0,
         verge_litter=between(0.2, 1) if verge is litter else 0.0,
         cobbles=colour((0, 45), (0.05, 0.35), (0.4, 0.7)),
         wall=colour((0, 60), (0, 0.2), random.choice(((0, 0.12), (0.1, 0.7)))),
         grass=colour((35, 110), (0.35, 0.75), (0.28, 0.65)),
         dirt=colour((22, 45), (0.3, 0.6), (0.45, 0.8)),
+        bare=between(0, 0.7),
         rock=colour(random.choice(((30, 90), (30, 90), (200, 240))), (0.05, 0.35), (0.2, 0.75)),
         water=colour((185, 220), (0.15, 0.5), (0.45, 0.85)),
         hills=between(2, 30),
@@ -121,9 +129,11 @@ def _look(random: Random) -> Look:
         trees=between(0.1, 1),
         sky=colour((205, 228), (0.15, 0.6), (0.55, 0.85)),
         haze=colour(random.choice(((190, 220), (190, 220), (20, 50))), (0.03, 0.25), (0.75, 0.95)),
+        fog=between(0.1, 0.8),
+        clouds=random.choice((0, between(0.2, 1))),
         sun_bearing=between(0, 360),
         sun_elevation=between(25, 70),
-        shadows=between(0.1, 0.75),
-        brightness=between(0.65, 1.15),
+        shadows=between(0.25, 0.75),
+        brightness=between(0.75, 1.15),
         bonnet=colour((25, 60), (0, 0.3), (0.35, 0.65)),
     )

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
@@ -15,6 +16,9 @@ from nodes.sim.random_track import random_plan
 LEFT, RIGHT = 0, 1
 CAR_HALF_WIDTH = 1.215
 _BRIDGE_MARGIN = 2.35  # From where the edge line would be to the wall.
+MAX_TRACKS = 10_000
+_SEED = "[0-9]{1,30}"
+_CHOICES = (*NAMED_TRACKS, "random:SEED", "FILE.yaml")
 _SEARCH = np.arange(-24, 25)
 
 
@@ -44,8 +48,9 @@ class Track:
         self.grades = (np.roll(self.heights, -1) - np.roll(self.heights, 1)) / (2 * self.spacing)
 
         bridge = self.has("bridge")
-        roadside = plan.width / 2 + plan.look.shoulder + plan.look.verge_width
-        self.barrier_offsets = np.where(bridge, plan.width / 2 + _BRIDGE_MARGIN, roadside + 0.2)
+        self.roadside = plan.width / 2 + plan.look.shoulder + plan.look.verge_width
+        self.bridge_side = plan.width / 2 + _BRIDGE_MARGIN
+        self.barrier_offsets = np.where(bridge, self.bridge_side, self.roadside + 0.2)
         self.walls = np.where(self.has("bridge", *get_args(Barrier)), self.barrier_offsets, np.inf)
         # How far the car's middle may stray: to the edge line, or until its side meets a wall.
         self.limits = np.minimum(np.where(bridge, np.inf, plan.width / 2), self.walls - CAR_HALF_WIDTH)
@@ -96,12 +101,32 @@ def load_track(name: str, reverse: bool = False) -> Track:
         raise UserError(f"{name}: {error}.") from error
 
 
+def expand_tracks(names: Iterable[str]) -> list[str]:
+    """Single track names, with `random:3-7` written out. Each is checked, without drawing anything."""
+    tracks = []
+    for name in map(str.strip, names):
+        if seeds := re.fullmatch(rf"random:({_SEED})-({_SEED})", name):
+            first, last = int(seeds[1]), int(seeds[2])
+            if not 0 <= last - first < MAX_TRACKS:
+                raise UserError(
+                    f"'{name}' must run from a lower seed to a higher, over at most {MAX_TRACKS} tracks."
+                )
+            tracks += [f"random:{seed}" for seed in range(first, last + 1)]
+        else:
+            if not re.fullmatch(f"random:{_SEED}", name):
+                load_track(name)
+            tracks.append(name)
+    if not tracks:
+        raise UserError(f"Name at least one track. {suggest('', _CHOICES)}")
+    return tracks
+
+
 @functools.lru_cache(maxsize=64)
 def _built_in_plan(name: str) -> Plan:
     if name in NAMED_TRACKS:
         return named_plan(name)
-    if seed := re.fullmatch(r"random:([0-9]{1,30})", name):
+    if seed := re.fullmatch(f"random:({_SEED})", name):
         return random_plan(int(seed[1]))
     if name.startswith("random"):
         raise UserError(f"A random track needs a whole number as its seed, like random:7, not '{name}'.")
-    raise UserError(f"There is no track '{name}'. {suggest(name, [*NAMED_TRACKS, 'random:SEED', 'FILE.yaml'])}")
+    raise UserError(f"There is no track '{name}'. {suggest(name, _CHOICES)}")

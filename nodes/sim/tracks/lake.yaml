@@ -22,3 +22,10 @@ stretches:
   - {kind: kerb, from: 826, to: 884, side: left}
   - {kind: dirt, from: 828, to: 868, side: right}
   - {kind: kerb, from: 958, to: 1024}
+  - {kind: dirt, from: 1075, to: 1105, side: right}
+  - {kind: water, from: 150, to: 440, side: left}
+  - {kind: water, from: 600, to: 810}
+  - {kind: water, from: 900, to: 1050, side: left}
+  - {kind: bank, from: 10, to: 130, side: right}
+  - {kind: bank, from: 330, to: 590, side: right}
+  - {kind: bank, from: 890, to: 945, side: right}
