@@ -19,7 +19,7 @@ corners:
   - {x: 35, y: 125, radius: 26, height: 7}
   - {x: -25, y: 70, radius: 25}
 stretches:
-  - {kind: bank, from: 1000, to: 130}
+  - {kind: bank, from: 970, to: 130}
   - {kind: cliff, from: 130, to: 330, side: left}
   - {kind: posts, from: 170, to: 290, side: right}
   - {kind: drop, from: 220, to: 340, side: right}
@@ -30,7 +30,7 @@ stretches:
   - {kind: posts, from: 640, to: 720, side: right}
   - {kind: bank, from: 730, to: 860, side: right}
   - {kind: posts, from: 790, to: 860, side: left}
-  - {kind: cliff, from: 870, to: 1000}
+  - {kind: cliff, from: 870, to: 970}
   - {kind: shade, from: 60, to: 85}
   - {kind: shade, from: 420, to: 460}
 look:

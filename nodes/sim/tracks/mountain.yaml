@@ -16,7 +16,7 @@ corners:
   - {x: 35, y: 125, radius: 45, height: 6}
   - {x: -30, y: 70, radius: 32}
 stretches:
-  - {kind: blocks, from: 1090, to: 190}
+  - {kind: blocks, from: 1030, to: 190}
   - {kind: blocks, from: 190, to: 470, side: right}
   - {kind: cliff, from: 190, to: 400, side: left}
   - {kind: drop, from: 250, to: 330, side: right}
@@ -24,9 +24,9 @@ stretches:
   - {kind: cliff, from: 470, to: 660, side: right}
   - {kind: blocks, from: 660, to: 900, side: right}
   - {kind: drop, from: 690, to: 820, side: right}
-  - {kind: cliff, from: 700, to: 1000, side: left}
-  - {kind: cliff, from: 900, to: 1090, side: right}
-  - {kind: blocks, from: 1000, to: 1090, side: left}
+  - {kind: cliff, from: 700, to: 970, side: left}
+  - {kind: cliff, from: 900, to: 1030, side: right}
+  - {kind: blocks, from: 970, to: 1030, side: left}
   - {kind: bank, from: 20, to: 180, side: left}
   - {kind: lamps, from: 0, to: 460, side: right}
   - {kind: lamps, from: 480, to: 690, side: left}
