@@ -24,6 +24,13 @@ def run(main: Callable[[], int | None]) -> NoReturn:
         sys.exit(INTERRUPTED)
 
 
+def positive(text: str) -> int:
+    """An `argparse` type."""
+    if (number := int(text)) < 1:
+        raise ValueError(text)
+    return number
+
+
 def note(text: str) -> None:
     """Tell the user something that is not the command's result."""
     print(text, file=sys.stderr, flush=True)

@@ -12,7 +12,8 @@ from nodes.yaml_file import parse_yaml, read_yaml
 SHIPPED = Path(__file__).parent / "graphs"
 MAX_FILES = 100
 PORT_GROUPS = ("inputs", "outputs")
-_TOP_LEVEL = {"args": dict, "include": list, "nodes": dict, "realtime": object}
+NODE_KEYS = ("type", "enabled", "host")
+_TOP_LEVEL = {"args": dict, "include": list, "nodes": dict, "hosts": dict, "key": object, "realtime": object}
 _ARGUMENT = re.compile(r"\$\{([^}]*)\}")
 
 
@@ -29,7 +30,9 @@ class Setting(NamedTuple):
     def origin(self) -> str:
         if self.file is None:
             return "The command line"
-        return self.file.relative_to(SHIPPED).as_posix() if self.file.is_relative_to(SHIPPED) else str(self.file)
+        return (
+            self.file.relative_to(SHIPPED).as_posix() if self.file.is_relative_to(SHIPPED) else str(self.file)
+        )
 
 
 Settings = dict[str, Setting]
@@ -41,11 +44,13 @@ class Layer:
 
     args: Settings = field(default_factory=dict)
     options: Settings = field(default_factory=dict)
+    hosts: Settings = field(default_factory=dict)
     nodes: dict[str, Settings] = field(default_factory=dict)
 
     def merge(self, above: "Layer") -> None:
         self.args |= above.args
         self.options |= above.options
+        self.hosts |= above.hosts
         for name, new in above.nodes.items():
             old = self.nodes.get(name, {})
             if "type" in old and "type" in new and old["type"].value != new["type"].value:
@@ -54,7 +59,7 @@ class Layer:
 
 
 def is_parameter(key: str) -> bool:
-    return key not in ("type", "enabled") and key.partition(".")[0] not in PORT_GROUPS
+    return key not in NODE_KEYS and key.partition(".")[0] not in PORT_GROUPS
 
 
 def read_settings(name: str | Path, overrides: Iterable[str] = ()) -> Layer:
@@ -68,7 +73,7 @@ def read_settings(name: str | Path, overrides: Iterable[str] = ()) -> Layer:
             if key not in known and not (what == "node" and "type" in given):
                 raise UserError(f"{name} has no {what} '{key}'. {suggest(key, known)}")
     merged.merge(command_line)
-    for settings in (merged.options, *merged.nodes.values()):
+    for settings in (merged.options, merged.hosts, *merged.nodes.values()):
         settings.update({key: _substitute(setting, merged.args) for key, setting in settings.items()})
     return merged
 
@@ -124,12 +129,14 @@ def _parse_file(path: Path) -> tuple[Layer, list[Setting]]:
         if not isinstance(value, _TOP_LEVEL[key]):
             raise UserError(f"{origin}: '{key}' must be a {'list' if key == 'include' else 'mapping'}.")
     layer = Layer(args={str(key): Setting(value, path) for key, value in content.get("args", {}).items()})
-    if "realtime" in content:
-        layer.options["realtime"] = Setting(content["realtime"], path)
+    layer.options = {key: Setting(content[key], path) for key in ("realtime", "key") if key in content}
+    layer.hosts = {str(key): Setting(value, path) for key, value in content.get("hosts", {}).items()}
     for name, node in content.get("nodes", {}).items():
         if not isinstance(node, dict):
             raise UserError(f"{origin}, node '{name}': expected 'key: value' lines, such as 'type: ...'.")
-        layer.nodes[str(name)] = {k: s for key in node for k, s in _flatten(str(key), node[key], path).items()}
+        layer.nodes[str(name)] = {
+            k: s for key in node for k, s in _flatten(str(key), node[key], path).items()
+        }
     return layer, [Setting(include, path) for include in content.get("include", [])]
 
 
@@ -160,7 +167,9 @@ def _parse_overrides(overrides: Iterable[str]) -> Layer:
 def _substitute(setting: Setting, args: Settings) -> Setting:
     def look_up(match: re.Match[str]) -> Setting:
         if match[1] not in args:
-            raise UserError(f"{setting.origin} uses an unknown argument '{match[1]}'. {suggest(match[1], args)}")
+            raise UserError(
+                f"{setting.origin} uses an unknown argument '{match[1]}'. {suggest(match[1], args)}"
+            )
         return args[match[1]]
 
     def as_text(match: re.Match[str]) -> str:
@@ -168,7 +177,9 @@ def _substitute(setting: Setting, args: Settings) -> Setting:
         return str(value).lower() if isinstance(value, bool) else str(value)
 
     if isinstance(setting.value, list):
-        return setting._replace(value=[_substitute(setting._replace(value=v), args).value for v in setting.value])
+        return setting._replace(
+            value=[_substitute(setting._replace(value=v), args).value for v in setting.value]
+        )
     if not isinstance(setting.value, str) or setting.file is None:
         return setting
     if whole := _ARGUMENT.fullmatch(setting.value):

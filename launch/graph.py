@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from launch.hosts import Hosts
 from msgs import Health, Message
 from msgs.errors import UserError, suggest
 from nodes import Node
@@ -29,6 +30,7 @@ class Member:
     inputs: dict[str, str]
     outputs: dict[str, str]
     required: set[str]  # Inputs that must have a publisher.
+    host: str | None = None
 
     def blamed(self) -> contextlib.AbstractContextManager[None]:
         return blame(self.origin, self.name)
@@ -44,8 +46,10 @@ def blame(origin: str, name: str) -> Iterator[None]:
 
 
 class Graph:
-    def __init__(self, name: str, members: Iterable[Member], realtime: bool = True) -> None:
-        self.name, self.realtime = name, realtime
+    def __init__(
+        self, name: str, members: Iterable[Member], realtime: bool = True, hosts: Hosts | None = None
+    ) -> None:
+        self.name, self.realtime, self.hosts = name, realtime, hosts
         self.members = {member.name: member for member in members}
         if not self.members:
             raise UserError(f"{name} has no nodes to run.")
@@ -74,10 +78,9 @@ class Graph:
 
     def prepare(self, members: Iterable[Member] | None = None) -> None:
         """Let each node, feeders first, settle its parameters or refuse the graph."""
-        if members is None:
-            feeders_first = [*self.upstream(self.topics), *self.members.values()]
-            members = {member.name: member for member in feeders_first}.values()
-        for member in members:
+        chosen = list(self.members.values() if members is None else members)
+        feeders = self.upstream(topic for member in chosen for topic in member.inputs.values())
+        for member in {member.name: member for member in [*feeders, *chosen]}.values():
             with member.blamed():
                 member.node.prepare([feeder.node for feeder in self.upstream(member.inputs.values())])
 
@@ -96,7 +99,9 @@ class Graph:
             port = member.node.inputs[name]
             if topic not in self.topics:
                 if name in member.required:
-                    fitting = [other for other, found in self.topics.items() if issubclass(found.kind, port.kind)]
+                    fitting = [
+                        other for other, found in self.topics.items() if issubclass(found.kind, port.kind)
+                    ]
                     advice = suggest(topic, fitting or self.topics)
                     raise UserError(f"nobody publishes '{topic}', which its input '{name}' reads. {advice}")
                 del member.inputs[name]

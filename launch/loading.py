@@ -6,8 +6,9 @@ from typing import Any, get_args
 
 import msgspec
 
-from launch.files import PORT_GROUPS, Setting, Settings, is_parameter, read_settings, shipped_types
+from launch.files import NODE_KEYS, PORT_GROUPS, Setting, Settings, is_parameter, read_settings, shipped_types
 from launch.graph import LAUNCHER, Graph, Member, blame
+from launch.hosts import Hosts, read_hosts
 from msgs.errors import UserError, suggest
 from nodes import Input, Node, Output
 from nodes.api import Queue
@@ -19,14 +20,28 @@ def load_graph(name: str | Path, overrides: Iterable[str] = ()) -> Graph:
     """Read and check a graph's structure. `Graph.prepare` then checks what only the nodes can."""
     layer = read_settings(name, overrides)
     typed = [node for node, settings in layer.nodes.items() if "type" in settings]
+    hosts = read_hosts(layer)
     members = []
     for node, settings in layer.nodes.items():
         if node not in typed:
             with blame(next((setting.origin for setting in settings.values()), str(name)), node):
-                raise UserError(f"it has no 'type', so it must change an included node. {suggest(node, typed)}")
+                raise UserError(
+                    f"it has no 'type', so it must change an included node. {suggest(node, typed)}"
+                )
         if _flag(settings.get("enabled"), f"'enabled' of node '{node}'"):
             members.append(_member(node, settings))
-    return Graph(str(name), members, _flag(layer.options.get("realtime"), "'realtime'"))
+            members[-1].host = _host(node, settings.get("host"), hosts)
+    return Graph(str(name), members, _flag(layer.options.get("realtime"), "'realtime'"), hosts)
+
+
+def _host(name: str, setting: Setting | None, hosts: Hosts | None) -> str | None:
+    known = list(hosts.addresses) if hosts else []
+    if setting is None or setting.value is None:
+        return next(iter(known), None)
+    if str(setting.value) not in known:
+        with blame(setting.origin, name):
+            raise UserError(f"'hosts' does not list '{setting.value}'. {suggest(setting.value, known)}")
+    return str(setting.value)
 
 
 def _flag(setting: Setting | None, what: str) -> bool:
@@ -71,7 +86,7 @@ def _member(name: str, settings: Settings) -> Member:
 def _parameter(node_class: type[Node], key: str, setting: Setting) -> Any:
     declared = declared_parameters(node_class)
     if key not in declared:
-        valid = [*declared, "type", "enabled", *PORT_GROUPS]
+        valid = [*declared, *NODE_KEYS, *PORT_GROUPS]
         raise UserError(f"{node_class.__name__} has no parameter '{key}'. {suggest(key, valid)}")
     return _anchor_paths(check_parameter(key, declared[key], setting.value), setting)
 
@@ -103,7 +118,9 @@ def _wire(member: Member, key: str, setting: Setting) -> None:
             valid = ["topic", "queue"] if group == "inputs" else ["topic"]
             raise UserError(f"'{port}' has an unknown key '{detail}'. {suggest(detail, valid)}")
         if setting.value not in get_args(Queue):
-            raise UserError(f"'{port}' cannot queue '{setting.value}'. {suggest(setting.value, get_args(Queue))}")
+            raise UserError(
+                f"'{port}' cannot queue '{setting.value}'. {suggest(setting.value, get_args(Queue))}"
+            )
         member.node.inputs[port].queue = setting.value
     elif setting.value is not None:
         topics[port] = str(setting.value)

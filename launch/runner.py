@@ -7,7 +7,7 @@ from socket import socket
 from typing import Self
 
 from launch.graph import Member
-from msgs import Message, UserError
+from msgs import BadMessage, Message, UserError
 
 
 class Runner:
@@ -36,9 +36,10 @@ class Runner:
         seen = {}
         try:
             while self._pending:
-                topic, seen[topic] = self._pending.popleft()
+                topic, message = self._pending.popleft()
+                seen[topic] = message
                 for node, port in self._readers[topic]:
-                    node.receive(port, seen[topic])
+                    node.receive(port, message)
         finally:
             self._pending.clear()
         return seen
@@ -64,6 +65,12 @@ class Runner:
 
     def finish(self, ok: bool = True) -> None:
         self.ok = ok
+
+    def refuse(self, error: BadMessage) -> None:
+        raise error
+
+    def change(self, *overrides: str) -> None:
+        raise UserError("a node that changes the graph cannot be trained or scored.")
 
     def alarm(self, seconds: float | None, callback: Callable[[], None]) -> None:
         raise UserError("a node that sets alarms cannot be trained or scored; take time from messages.")

@@ -3,7 +3,7 @@
 Steering runs from -1 (left) to 1 (right), throttle from -1 (brake) to 1, and speed is in mph.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -132,6 +132,8 @@ class NodeHealth(Struct, kw_only=True):
     state: Literal["starting", "running", "stopped", "failed"] = "starting"
     status: str = ""
     refused: int = 0
+    restarts: int = 0
+    parameters: dict[str, Any] = {}
     edges: list[EdgeHealth] = []
 
 
@@ -139,3 +141,5 @@ class Health(Message, kw_only=True):
     """The whole graph's state, which the launcher publishes on the topic `health`."""
 
     nodes: list[NodeHealth]
+    changes: int = 0  # How many requests to change the graph have been dealt with.
+    notice: str = ""  # Why the last of them was refused, if it was.

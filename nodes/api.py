@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from socket import socket
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
-from msgs import Message
+from msgs import BadMessage, Message
 from nodes.parameters import check_parameters, declared_parameters
 
 M = TypeVar("M", bound=Message)
@@ -20,7 +20,9 @@ class Input(Generic[M]):
     A `rate` has the publisher send at most that many a second, which keeps a viewer cheap.
     """
 
-    def __init__(self, kind: type[M], queue: Queue = "latest", optional: bool = False, rate: float = 0) -> None:
+    def __init__(
+        self, kind: type[M], queue: Queue = "latest", optional: bool = False, rate: float = 0
+    ) -> None:
         self.kind, self.queue, self.optional, self.rate = kind, queue, optional, rate
         self.connected = False
         self.latest: M | None = None
@@ -61,6 +63,12 @@ class Host(Protocol):
     def finish(self, ok: bool = True) -> None:
         """End the whole graph. Unless `ok`, the command exits non-zero."""
 
+    def refuse(self, error: BadMessage) -> None:
+        """Count and log an unusable message. Raising `BadMessage` in a handler does the same."""
+
+    def change(self, *overrides: str) -> None:
+        """Ask for overrides such as `model:=PATH` while the graph runs. `Health.notice` gives the outcome."""
+
     def alarm(self, seconds: float | None, callback: Callable[[], None]) -> None:
         """Call back once, replacing any earlier alarm for that callback. `None` cancels."""
 
@@ -84,6 +92,7 @@ class Node:
     external: ClassVar[bool] = False  # Faces the outside world, so training and scoring stand in for it.
     essential: ClassVar[bool] = True  # The graph cannot go on without it.
     chooser: ClassVar[bool] = False  # Only picks among its inputs, so it is left out if it has just one.
+    adjustable: ClassVar[bool] = False  # Reads its parameters afresh each time, so a change needs no restart.
     restarts: ClassVar[int] = 3  # How often in a minute it may be started again after dying.
     patience: ClassVar[float] = 10.0  # Seconds in one handler after which it counts as hung.
 

@@ -16,7 +16,9 @@ from nodes.api import Node
 def anchor(name: str, folder: Path) -> str:
     """The same name with its file, if it has one, made absolute."""
     source, _, attribute = name.rpartition(":")  # A Windows path has a colon of its own.
-    return f"{(folder / Path(source).expanduser()).absolute()}:{attribute}" if source.endswith(".py") else name
+    return (
+        f"{(folder / Path(source).expanduser()).absolute()}:{attribute}" if source.endswith(".py") else name
+    )
 
 
 def find_node_class(name: str, known: Callable[[], Iterable[str]] = tuple) -> type[Node]:
@@ -24,14 +26,18 @@ def find_node_class(name: str, known: Callable[[], Iterable[str]] = tuple) -> ty
     module = load_module(source) if source else None
     if module is None:
         raise UserError(f"there is no node type '{name}'. {_nearest_type(name, known())}")
-    classes = {
+    classes = node_classes(module)
+    if attribute not in classes:
+        raise UserError(f"{source} has no node class '{attribute}'. {suggest(attribute, classes)}")
+    return classes[attribute]
+
+
+def node_classes(module: ModuleType) -> dict[str, type[Node]]:
+    return {
         key: value
         for key, value in vars(module).items()
         if isinstance(value, type) and issubclass(value, Node) and value is not Node
     }
-    if attribute not in classes:
-        raise UserError(f"{source} has no node class '{attribute}'. {suggest(attribute, classes)}")
-    return classes[attribute]
 
 
 def load_module(source: str) -> ModuleType | None:
@@ -39,13 +45,17 @@ def load_module(source: str) -> ModuleType | None:
     path = Path(source)
     if path.suffix == ".py" and not path.is_file():
         neighbours = [file.name for file in path.parent.glob("*.py")]
-        raise UserError(f"there is no file {path}. {suggest(path.name, neighbours) if neighbours else ''}".strip())
+        raise UserError(
+            f"there is no file {path}. {suggest(path.name, neighbours) if neighbours else ''}".strip()
+        )
     try:
         return _load_file(path) if path.suffix == ".py" else importlib.import_module(source)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{source}.".startswith(f"{error.name}."):
             return None
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source
+        ]
         where = f"{source}, line {lines[-1]}," if lines else source
         raise UserError(f"{where} cannot be loaded: {type(error).__name__}: {error}.") from error
 

@@ -43,7 +43,9 @@ class SteeringModel(Node):
 
 def contradiction(trained: list[Stage], given: list[Stage]) -> str | None:
     """The first way in which a graph prepares frames differently from a model's training."""
-    trained_names, given_names = (" then ".join(s.type for s in stages) or "nothing" for stages in (trained, given))
+    trained_names, given_names = (
+        " then ".join(s.type for s in stages) or "nothing" for stages in (trained, given)
+    )
     if trained_names != given_names:
         return f"the model was trained after {trained_names}, but the graph runs {given_names}"
     for theirs, ours in zip(trained, given, strict=True):

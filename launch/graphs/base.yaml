@@ -4,6 +4,7 @@ args:
   speed: null    # mph
   record: false
   recordings: null
+  dashboard: true
 
 include:
   - sims/${sim}.yaml

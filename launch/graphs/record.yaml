@@ -1,8 +1,6 @@
 # A teacher drives, and the recorder keeps it: the expert on the built-in simulator, a person on Udacity's.
 args:
   record: true
-  laps: 2
-  direction: both
   side_cameras: true
 
 include:

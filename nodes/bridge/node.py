@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from msgs import BadMessage, Command, Frame, Link, Message, Steering, Telemetry, Throttle
+from msgs import BadMessage, Command, Frame, Link, Message, Steering, Telemetry, Throttle, UserError
 from nodes import Input, Node, Output
 from nodes.bridge import protocol
 from nodes.bridge.trip import Trip
@@ -18,7 +18,8 @@ from nodes.control.stopping import AT_REST_MPH
 _SETTLING_SECONDS = 0.15
 _SILENCE_SECONDS = 2.0
 _HANG_SECONDS = 5.0
-_PARKING_SECONDS = 3.0
+_MOST_HANGS = 3
+_PARKING_SECONDS = 2.0
 _WAITING = "Waiting for the simulator on port {}: start it, pick a track and click Autonomous Mode."
 
 
@@ -36,7 +37,7 @@ class Bridge(Node):
     """Publishes a simulator's frames, and answers each with its steering and throttle, or else a stop."""
 
     external = True
-    patience = 3.0
+    patience = 1.25
 
     steering = Input(Steering)
     throttle = Input(Throttle)
@@ -57,7 +58,8 @@ class Bridge(Node):
         self.failsafe = Failsafe()
         self.question: Question | None = None
         self.car = Telemetry(speed=0.0)
-        self.settling = self.parking = self.stopping = False
+        self.settling = self.parking = self.lockstep = False
+        self.stops_running = 0
         self.heard_at = self.pinged_at = 0.0
 
     def start(self) -> None:
@@ -82,7 +84,9 @@ class Bridge(Node):
             self.question.steering = None
             self._answer()
         give_up_at = time.perf_counter() + _PARKING_SECONDS
-        while (wire := self.server.wire) and self.car.speed > AT_REST_MPH and time.perf_counter() < give_up_at:
+        while (
+            (wire := self.server.wire) and self.car.speed > AT_REST_MPH and time.perf_counter() < give_up_at
+        ):
             if not select.select([wire.sock], [], [], 0.3)[0]:
                 break
             self.server.read(wire)
@@ -125,7 +129,9 @@ class Bridge(Node):
                 self.trip.unusable += 1
                 self.host.refuse(error)
                 if not self.question:  # It still needs an answer, and the only safe one is a stop.
-                    self._open_question(Telemetry(speed=self.car.speed, steering=self.car.steering), self.deadline)
+                    self._open_question(
+                        Telemetry(speed=self.car.speed, steering=self.car.steering), self.deadline
+                    )
             return
 
     def _ask(self, reading: protocol.Reading | None, older: int) -> None:
@@ -134,12 +140,14 @@ class Bridge(Node):
             self.server.send(protocol.MANUAL)
             return
         frame, self.car, simulated_time = reading
-        lockstep = simulated_time is not None
+        self.lockstep = simulated_time is not None
         self.trip.shed += older + bool(self.question)
         self.settling &= not (older or self.question or self.car.truth)
         frame.frame_id = self.car.frame_id = self.frame.count + 1
-        frame.stamp = self.car.stamp = self.epoch + self.heard_at if simulated_time is None else simulated_time
-        self._open_question(self.car, _HANG_SECONDS if lockstep else self.deadline)
+        frame.stamp = self.car.stamp = (
+            self.epoch + self.heard_at if simulated_time is None else simulated_time
+        )
+        self._open_question(self.car, _HANG_SECONDS if self.lockstep else self.deadline)
         if self.parking:
             self._answer()
             return
@@ -177,10 +185,15 @@ class Bridge(Node):
         if command.frame_id:
             self.command.publish(command)
         self.trip.add(question.car, command)
-        if self.stopping != (stopping := command.driver is None):
-            self.stopping = stopping
-            if stopping:
-                late = "throttle" if question.steering and not question.throttle else "steering"
-                self.log.warning("No usable %s came in time: stopping the car.", late)
-            else:
-                self.log.info("Commands are fresh again.")
+        if command.driver is None:
+            self._note_stop("throttle" if question.steering and not question.throttle else "steering")
+        elif self.stops_running:
+            self.stops_running = 0
+            self.log.info("Commands are fresh again.")
+
+    def _note_stop(self, missing: str) -> None:
+        self.stops_running += 1
+        if self.stops_running == 1:
+            self.log.warning("No usable %s came in time: stopping the car.", missing)
+        elif self.lockstep and self.stops_running >= _MOST_HANGS:  # Simulated time would crawl for ever.
+            raise UserError(f"no usable {missing} came for {_MOST_HANGS} frames running.")

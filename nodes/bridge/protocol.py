@@ -13,7 +13,7 @@ from msgs.codec import S
 from msgs.images import check_jpeg
 from nodes.vehicle import FULL_LOCK_DEGREES
 
-PING, PONG, CONNECT, EVENT = b"2", b"3", b"40", b"42"
+OPEN, PING, PONG, CONNECT, EVENT = b"0", b"2", b"3", b"40", b"42"
 GOODBYES = (b"41", b"1")
 MANUAL = b'42["manual",{}]'
 PING_SECONDS = 25
@@ -52,7 +52,7 @@ class Reading(NamedTuple):
 
 def opening(sid: str) -> bytes:
     timing = {"pingInterval": PING_SECONDS * 1000, "pingTimeout": 60_000}
-    return b"0" + json.dumps({"sid": sid, "upgrades": [], **timing}).encode()
+    return OPEN + json.dumps({"sid": sid, "upgrades": [], **timing}).encode()
 
 
 def joined(sid: str) -> bytes:
@@ -66,7 +66,9 @@ def write_number(value: float) -> str:
 
 def read_number(text: Number) -> float:
     try:
-        value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-")) if isinstance(text, str) else text
+        value = (
+            float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-")) if isinstance(text, str) else text
+        )
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
@@ -90,7 +92,9 @@ def read_event(packet: bytes) -> tuple[str, msgspec.Raw]:
 
 
 def write_telemetry(frame: Frame, car: Telemetry, simulated_time: float | None) -> bytes:
-    image, left, right = (jpeg and base64.b64encode(jpeg).decode() for jpeg in (frame.jpeg, frame.left, frame.right))
+    image, left, right = (
+        jpeg and base64.b64encode(jpeg).decode() for jpeg in (frame.jpeg, frame.left, frame.right)
+    )
     numbers = (f"{value:.4f}" for value in (car.steering * FULL_LOCK_DEGREES, car.throttle, car.speed))
     return _write_event("telemetry", _Telemetry(*numbers, image, left, right, simulated_time, car.truth))  # type: ignore
 

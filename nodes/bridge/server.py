@@ -23,7 +23,9 @@ class Server:
     def __init__(
         self, port: int, host: Host, on_events: Callable[[list[bytes]], None], on_change: Callable[[], None]
     ) -> None:
-        self._listener = listen(port, "Is another Tiller or a drive.py still running? Stop it, or set port:=.")
+        self._listener = listen(
+            port, "Is another Tiller or a drive.py still running? Stop it, or set port:=."
+        )
         self._host, self._on_events, self._on_change = host, on_events, on_change
         self._callers: list[Wire] = []  # Still shaking hands.
         self._sid = secrets.token_hex(8)

@@ -36,10 +36,16 @@ class Trip:
     def summary(self) -> str:
         if not self._delays and not self.stops:
             return "No frames came from a simulator."
-        text = f"Drove {self.metres:,.0f} m in {self.seconds:,.1f} s; {self._delays.total():,} frames answered"
+        text = (
+            f"Drove {self.metres:,.0f} m in {self.seconds:,.1f} s; {self._delays.total():,} frames answered"
+        )
         if self._delays:
             text += f" in {self._delay(0.5):.2f} ms (median; 99th percentile {self._delay(0.99):.2f} ms)"
-        mishaps = {"answered with a stop": self.stops, "shed as surplus": self.shed, "unusable": self.unusable}
+        mishaps = {
+            "answered with a stop": self.stops,
+            "shed as surplus": self.shed,
+            "unusable": self.unusable,
+        }
         return text + "".join(f", {count:,} {what}" for what, count in mishaps.items() if count) + "."
 
     def _delay(self, quantile: float) -> float:

@@ -63,5 +63,7 @@ class Wire:
             self.flush()
         self.alive = False
         with contextlib.suppress(OSError):
-            self.sock.shutdown(socket.SHUT_WR)  # Or unread frames would reset the line and lose our last words.
+            self.sock.shutdown(
+                socket.SHUT_WR
+            )  # Or unread frames would reset the line and lose our last words.
         self.sock.close()

@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from msgs import Controls, Message, Steering, Telemetry
 from nodes import Input, Node, Output
-
-_PERSON_TIMEOUT = 0.3
+from nodes.control.person import Presence
 
 
 class Arbiter(Node):
@@ -21,28 +20,30 @@ class Arbiter(Node):
     steering = Output(Steering)
 
     def setup(self) -> None:
-        self.person_heard_at: float | None = None
+        self.presence = Presence()
+        self.unanswered: Message | None = None
         self.paced_by = [port for port in (self.model, self.expert) if port.connected] or [self.telemetry]
 
     def on_person(self, _: Controls) -> None:
-        self.person_heard_at = None  # The next frame dates it.
+        self.presence.hear()
+        if self.unanswered:
+            self.on_model(self.unanswered)
 
-    def on_model(self, message: Message) -> None:
-        if not all(port.latest and port.latest.frame_id == message.frame_id for port in self.paced_by):
+    def on_model(self, cause: Message) -> None:
+        if not all(port.latest and port.latest.frame_id == cause.frame_id for port in self.paced_by):
             return
-        if self.person_heard_at is None:
-            self.person_heard_at = message.stamp
-        person = self.person.latest
-        if person is None or person.steering is None:
-            if choice := choose(self.model.latest, self.expert.latest):
-                self.steering.publish(replace(choice))
-        # If the person's link goes quiet with the wheel held, nobody answers and the bridge stops the car.
-        elif message.stamp - self.person_heard_at < _PERSON_TIMEOUT:
-            mode = person.mode if self.paced_by == [self.telemetry] else "recovery"
-            self.steering.publish(Steering(value=person.steering, label=person.steering, driver="person", mode=mode))
+        choice = self._choose(cause.stamp)
+        self.unanswered = None if choice else cause  # With no answer, the bridge stops the car.
+        if choice:
+            self.steering.publish(replace(choice, frame_id=cause.frame_id, stamp=cause.stamp))
 
     on_expert = on_telemetry = on_model
 
-
-def choose(model: Steering | None, expert: Steering | None) -> Steering | None:
-    return expert if expert and (model is None or expert.mode == "recovery") else model
+    def _choose(self, stamp: float) -> Steering | None:
+        person, expert, model = self.person.latest, self.expert.latest, self.model.latest
+        if person is None or person.steering is None:
+            return expert if expert and (model is None or expert.mode == "recovery") else model
+        if not self.presence.is_fresh(stamp):
+            return None
+        mode = "recovery" if model or expert else person.mode
+        return Steering(value=person.steering, label=person.steering, driver="person", mode=mode)

@@ -27,7 +27,11 @@ class Stop:
         self._rolling_back |= self._throttle < FULL_BRAKE and speed > self._speed
         if speed > BRAKING_ABOVE_MPH:
             self._throttle = FULL_BRAKE
-        elif AT_REST_MPH < speed <= self._speed and not self._rolling_back and (speed < self._speed or self._throttle):
+        elif (
+            AT_REST_MPH < speed <= self._speed
+            and not self._rolling_back
+            and (speed < self._speed or self._throttle)
+        ):
             self._throttle = -min(1.0, _REVERSE_PER_MPH * speed)
         else:
             self._throttle = 0.0

@@ -1,5 +1,7 @@
 args:
   realtime: false
+  laps: 2
+  direction: both
   recovery: 0.3  # The share of recorded driving that is spent coming back to the middle.
   seed: 0
 
@@ -10,4 +12,6 @@ nodes:
     seed: ${seed}
     outputs: {steering: expert}
   arbiter:
-    inputs: {expert: expert, telemetry: null}
+    inputs: {expert: expert, telemetry: null, person: null}
+  speed:
+    inputs: {person: null}

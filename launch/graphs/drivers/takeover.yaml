@@ -12,6 +12,8 @@ nodes:
     takeover: true
     outputs: {steering: expert}
   arbiter:
-    inputs: {expert: expert}
+    inputs: {expert: expert, person: null}
+  speed:
+    inputs: {person: null}
   recorder:
     keep: labelled

@@ -1,0 +1,1 @@
+"""Running a graph, one process to a node."""

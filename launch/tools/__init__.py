@@ -1,0 +1,1 @@
+"""Looking into graph files and running graphs from a terminal."""

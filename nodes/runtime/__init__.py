@@ -1,0 +1,1 @@
+"""Running one node in its own process, over ZeroMQ."""

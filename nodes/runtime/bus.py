@@ -1,0 +1,142 @@
+"""The sockets between nodes. Each has one inbox, and pushes straight into its readers' inboxes.
+
+Unlike PUB, a PUSH socket keeps what it is given until its peer is there, so no first message is lost.
+"""
+
+import struct
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import zmq
+
+from msgs import UserError
+from msgs.codec import MAX_MESSAGE_BYTES
+from nodes.runtime.orders import Remote, Route
+
+# The edge's tag, the message's number on that edge, and the sender's clock. An empty payload ends the edge.
+ENVELOPE = struct.Struct("<8sQd")
+QUEUE_LENGTH = 500  # At each end of a connection.
+ANY_LOOPBACK_PORT = "tcp://127.0.0.1:*"
+_HOLD_MS = 50
+_DONT_WAIT = int(zmq.DONTWAIT)
+
+
+class Inbox(NamedTuple):
+    socket: zmq.Socket
+    endpoint: str
+
+
+def open_inbox(*endpoints: str, remote: Remote | None = None) -> Inbox:
+    """An inbox at these local endpoints, of which the last is made known, and perhaps open to other hosts."""
+    socket = _socket(zmq.PULL)
+    socket.rcvhwm, socket.maxmsgsize = QUEUE_LENGTH, MAX_MESSAGE_BYTES
+    for endpoint in endpoints:
+        socket.bind(endpoint)
+    inbox = Inbox(socket, socket.getsockopt_string(zmq.LAST_ENDPOINT))
+    if remote:
+        _admit_only(remote.key)
+        _encrypt(socket, remote.key)  # Options apply to the endpoints that are bound after them.
+        socket.curve_server = True
+        try:
+            socket.bind(remote.endpoint)
+        except zmq.ZMQError as error:
+            address = remote.endpoint.removeprefix("tcp://")
+            raise UserError(f"Cannot listen on {address}: {zmq.strerror(error.errno)}.") from error
+    return inbox
+
+
+def dial(endpoint: str, key: str | None = None, keep: bool = True) -> zmq.Socket:
+    """A line to an inbox. Unless `keep`, it takes no messages while the other end is away."""
+    socket = _socket(zmq.PUSH)
+    socket.sndhwm, socket.immediate = QUEUE_LENGTH, not keep
+    if key:
+        _encrypt(socket, key)
+        socket.curve_serverkey = zmq.curve_public(key.encode())
+    socket.connect(endpoint)
+    return socket
+
+
+@dataclass(slots=True)
+class _Outlet:
+    route: Route
+    socket: zmq.Socket
+    count: int = 0
+    due: float = 0.0
+
+
+class Outbox:
+    """Never waits for a reader, unless its route holds; then `keep_waiting` is asked now and then."""
+
+    def __init__(self, keep_waiting: Callable[[], bool] = bool) -> None:
+        self._keep_waiting = keep_waiting
+        self._sockets: dict[str, zmq.Socket] = {}  # One for each reader, which keeps all our ports in order.
+        self._outlets: dict[str, list[_Outlet]] = {}
+
+    def connect(self, routes: Iterable[Route]) -> None:
+        """Replace the routes. Those that stay keep their queues and counts."""
+        before = {outlet.route: outlet for outlets in self._outlets.values() for outlet in outlets}
+        self._outlets = {}
+        for route in routes:
+            if route.endpoint not in self._sockets:
+                self._sockets[route.endpoint] = dial(route.endpoint, route.key)
+            outlet = before.get(route) or _Outlet(route, self._sockets[route.endpoint])
+            self._outlets.setdefault(route.port, []).append(outlet)
+        used = {outlet.route.endpoint for outlets in self._outlets.values() for outlet in outlets}
+        for endpoint in self._sockets.keys() - used:
+            self._sockets.pop(endpoint).close()
+
+    def is_read(self, port: str) -> bool:
+        return port in self._outlets
+
+    def send(self, port: str, payload: bytes) -> None:
+        if len(payload) > MAX_MESSAGE_BYTES - ENVELOPE.size:
+            raise UserError(f"a message on '{port}' is over the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
+        now = time.perf_counter()
+        for outlet in self._outlets.get(port, ()):
+            route = outlet.route
+            if route.rate and payload:
+                if now < outlet.due:
+                    continue
+                outlet.due = max(outlet.due, now - 1 / route.rate) + 1 / route.rate
+            data = ENVELOPE.pack(route.tag, outlet.count, now) + payload
+            outlet.count += 1
+            while not outlet.socket.closed:
+                try:
+                    outlet.socket.send(data, _DONT_WAIT)
+                    break
+                except zmq.Again:  # If we drop it, the reader counts the gap in the numbers.
+                    if not route.holds:
+                        break
+                    outlet.socket.poll(_HOLD_MS, zmq.POLLOUT)
+                    if not self._keep_waiting():
+                        break
+
+    def end(self) -> None:
+        for port in list(self._outlets):
+            self.send(port, b"")
+
+
+def _socket(kind: int) -> zmq.Socket:
+    socket: zmq.Socket = zmq.Context.instance().socket(kind)
+    socket.linger = 0
+    return socket
+
+
+def _encrypt(socket: zmq.Socket, key: str) -> None:
+    socket.curve_secretkey, socket.curve_publickey = key.encode(), zmq.curve_public(key.encode())
+    # TCP alone can take minutes to notice that a broken link has come back.
+    socket.heartbeat_ivl, socket.heartbeat_timeout, socket.connect_timeout = 500, 2000, 1000
+
+
+def _admit_only(key: str) -> None:
+    from zmq.auth.thread import ThreadAuthenticator
+
+    class Doorman:
+        def callback(self, _domain: str, public_key: bytes) -> bool:
+            return public_key == zmq.curve_public(key.encode())
+
+    authenticator = ThreadAuthenticator()
+    authenticator.start()
+    authenticator.configure_curve_callback(credentials_provider=Doorman())
