@@ -3,9 +3,11 @@
 A stretch is `(start, end)` on the clock of `Recording.time`; it includes its start but not its end.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import msgspec
 import numpy as np
@@ -15,7 +17,7 @@ from recorder.data.recording import Recording
 
 VERSION = 1
 SUFFIX = ".marks.json"
-MAX_BYTES = 16 << 20
+MAX_BYTES = 4 << 20
 _ROUNDING = 1e-5  # A frame that is a rounding error before an edge counts as on it.
 
 Stretch = tuple[float, float]
@@ -36,7 +38,8 @@ def marks_path(recording_file: Path) -> Path:
     return recording_file.with_name(recording_file.name + SUFFIX)
 
 
-def parse_marks(data: bytes, name: object) -> Marks:
+def parse_marks(file: IO[bytes], name: object) -> Marks:
+    data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UserError(f"{name} is over the limit of {MAX_BYTES >> 20} MB.")
     text = data.decode("utf-8-sig", "replace")
@@ -52,7 +55,7 @@ def read_marks(path: Path) -> Marks:
     if not path.exists():
         return Marks()
     with path.open("rb") as file:
-        return parse_marks(file.read(MAX_BYTES + 1), path)
+        return parse_marks(file, path)
 
 
 def write_marks(path: Path, marks: Marks) -> None:
@@ -63,6 +66,8 @@ def write_marks(path: Path, marks: Marks) -> None:
 
 def exclude(path: Path, start: float, end: float) -> None:
     """Keep a stretch out of training. `path` is the side file; the recording may still be growing."""
+    if not math.isfinite(start + end):
+        raise UserError("A range must start and end at a finite time.")
     marks = read_marks(path)
     marks.excluded = _joined(sorted([*marks.excluded, (float(start), float(end))]))
     write_marks(path, marks)
@@ -75,13 +80,28 @@ def restore(path: Path, start: float, end: float) -> None:
     write_marks(path, marks)
 
 
+def set_excluded(recording: Recording, start: float, end: float, excluded: bool = True) -> Recording:
+    """Exclude or restore a range, in seconds from the recording's start. Returns it as it now stands."""
+    path = recording.marks_path
+    if not path.exists() and recording.excluded.any():  # Its marks are in its zip, which stays as it is.
+        write_marks(path, Marks(excluded=stretches_of(recording.time, recording.excluded)))
+    (exclude if excluded else restore)(path, recording.origin + start, recording.origin + end)
+    return replace(recording, excluded=within(recording.time, read_marks(path).excluded))
+
+
+def excluded_ranges(recording: Recording) -> list[Stretch]:
+    """What is excluded, in seconds from the recording's start."""
+    stretches = stretches_of(recording.time - recording.origin, recording.excluded)
+    return [(math.floor((start + _ROUNDING) * 1000) / 1000, round(end, 3)) for start, end in stretches]
+
+
 def within(time: np.ndarray, stretches: Iterable[Stretch]) -> np.ndarray:
     edges = np.ravel(_joined(sorted(stretches)))
     return np.searchsorted(edges, time + _ROUNDING, side="right") % 2 == 1
 
 
 def stretches_of(time: np.ndarray, chosen: np.ndarray) -> list[Stretch]:
-    """Stretches that hold the chosen frames and no others, for times in whole milliseconds."""
+    """Stretches that hold the chosen frames and no others, if frames are a millisecond or more apart."""
     order = np.argsort(time, kind="stable")
     edges = np.flatnonzero(np.diff(chosen[order], prepend=False, append=False)).reshape(-1, 2)
     return [(float(time[order[start]]), float(time[order[stop - 1]]) + 0.001) for start, stop in edges]

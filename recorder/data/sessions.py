@@ -11,9 +11,9 @@ from msgs import BadMessage, Command, Frame
 from msgs.codec import decode
 from msgs.session import SessionReader, read_message
 from nodes.camera import Camera
-from recorder.data.marks import marks_path
 from recorder.data.pictures import picture_fault
 from recorder.data.recording import CAMERAS, NO_PICTURE, Recording
+from recorder.data.stores import Store
 
 
 def _pictures_of(frame: Frame) -> tuple[bytes, bytes | None, bytes | None]:
@@ -30,7 +30,8 @@ class SessionPictures:
         return _pictures_of(decode(read_message(self.path, key), Frame))[CAMERAS.index(camera)] or b""
 
 
-def read_session(path: Path) -> Recording:
+def read_session(store: Store, name: str) -> Recording:
+    path = store.on_disk(name)
     values, keys = array("d"), array("q")
     skipped: list[str] = []
     notes: list[str] = []
@@ -48,14 +49,15 @@ def read_session(path: Path) -> Recording:
                 frame = None
         except BadMessage as error:
             skipped.append(f"byte {entry.offset:,}: {error}")
+    if reader.unread:
+        skipped.append(f"the last {reader.unread:,} bytes are cut or damaged")
     if not reader.finished:
-        rest = f"; the last {reader.unread:,} bytes are cut or damaged" if reader.unread else ""
-        notes.append(f"it was not closed properly, and is read up to its last whole frame{rest}")
-    time, steering, label, pedal, speed, recovery = np.array(values).reshape(-1, 6).T.copy()
+        notes.append("it was not closed, and is read up to its last whole frame")
+    time, steering, label, pedal, speed, recovery = np.frombuffer(values).reshape(-1, 6).T
     return Recording(
         name=path.stem,
-        path=path,
-        marks_path=marks_path(path),
+        path=store.path / name,
+        marks_path=store.marks_path(name),
         origin=float(time.min()) if len(time) else 0.0,
         time=time,
         steering=steering,
@@ -65,7 +67,7 @@ def read_session(path: Path) -> Recording:
         speed=speed,
         recovery=recovery > 0,
         excluded=np.zeros(len(time), bool),
-        keys=np.array(keys, np.int64).reshape(-1, len(CAMERAS)),
+        keys=np.frombuffer(keys, np.int64).reshape(-1, len(CAMERAS)),
         pictures=SessionPictures(path),
         skipped=tuple(skipped),
         notes=tuple(notes),

@@ -1,43 +1,133 @@
 """From what the user typed to open recordings."""
 
-import csv
+import posixpath
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from nodes.camera import Camera
+from launch.cli import note, progress
+from msgs import UserError, session
+from recorder.data import marks
+from recorder.data.logs.reading import LOG_NAME, read_log
 from recorder.data.recording import Recording
+from recorder.data.sessions import read_session
+from recorder.data.stores import ZIP_ERRORS, Folder, Store, Zip
 
-
-@dataclass
-class _Folder:
-    paths: list[str]
-
-    def read(self, key: int, camera: Camera) -> bytes:
-        return Path(self.paths[key]).read_bytes()
+SOURCE_HELP = "sessions, simulator folders, logs, zips, or folders of these; PATH@FIRST:END picks frames"
+_ROWS = re.compile(r"(.+)@(-?\d{1,18})?:(-?\d{1,18})?")
+_TABLES = (".csv", ".tsv")
+_MOST_NAMED = 5
 
 
 def open_recordings(sources: Iterable[str | Path]) -> list[Recording]:
-    return [_open(str(source)) for source in sources]
+    """The recordings that have frames to use. Whatever is left out is reported on standard error."""
+    recordings = read_with_progress(sources)
+    for recording in recordings:
+        if len(recording) and not recording.has(0):
+            raise UserError(
+                f"None of the pictures of {recording.path} was found. Put its IMG folder beside it."
+            )
+        for line in remarks(recording):
+            note(f"{recording.name}: {line}")
+    if not any(recordings):
+        raise UserError(f"There is no usable frame in {', '.join(str(each.path) for each in recordings)}.")
+    return [recording for recording in recordings if len(recording)]
 
 
-def _open(source: str) -> Recording:
-    match = re.fullmatch(r"(.+)@(-?\d+)?:(-?\d+)?", source)
-    folder = Path(match[1] if match else source).absolute()
-    with (folder / "driving_log.csv").open() as file:
-        rows = [row for row in csv.reader(file) if row[0] != "center"]
-    names = [re.split(r"[\\/]", cell.strip())[-1] for row in rows for cell in row[:3]]
-    stamps = [datetime.strptime(name[7:-4], "%Y_%m_%d_%H_%M_%S_%f") for name in names[::3]]
-    time = np.array([stamp.replace(tzinfo=UTC).timestamp() for stamp in stamps])
-    steering, throttle, brake, speed = np.array([row[3:7] for row in rows], float).T
-    never = np.zeros(len(rows), bool)
-    keys = np.arange(len(names)).reshape(-1, 3)
-    pictures = _Folder([f"{folder}/IMG/{name}" for name in names])
-    whole = Recording(
-        folder.name, folder, folder, time.min(), time, steering, steering, throttle, brake, speed, never, never, keys, pictures
-    )  # fmt: skip
-    return whole.rows(slice(*(int(end) if end else None for end in match.groups()[1:]))) if match else whole
+def read_with_progress(sources: Iterable[str | Path]) -> list[Recording]:
+    """Like `read_recordings`, for several sources. What is named twice is read once."""
+    recordings = {}
+    with progress() as bar:
+        for source in sources:
+            task = bar.add_task(f"Reading {source}", total=None)
+            for recording in read_recordings(source):
+                recordings[recording.path, recording.time.tobytes()] = recording
+            bar.remove_task(task)
+    return list(recordings.values())
+
+
+def read_recordings(source: str | Path) -> list[Recording]:
+    """All that one source holds, in silence: also sessions without frames, and logs without pictures."""
+    picked = None if Path(source).exists() else _ROWS.fullmatch(str(source))
+    recordings = list(_read(Path(picked[1] if picked else source).expanduser()))
+    if picked is None:
+        return recordings
+    rows = slice(*(int(end) if end else None for end in picked.groups()[1:]))
+    return [recording.rows(rows) for recording in recordings]
+
+
+def find_recordings(folder: Path) -> list[Path]:
+    """The sessions, logs and zips in and below a folder, without opening any."""
+    names = sorted(Folder(folder).names()) if folder.is_dir() else []
+    return [folder / name for name in sorted({*_choose(names), *_with_ending(names, ".zip")})]
+
+
+def remarks(recording: Recording) -> Iterator[str]:
+    """What a user should be told about how a recording was read, in a few lines."""
+    for kind, lines in (("skipped", recording.skipped), ("note", recording.notes)):
+        yield from (f"{kind}: {line}" for line in lines[:_MOST_NAMED])
+        if len(lines) > _MOST_NAMED:
+            yield f"{kind}: {len(lines):,} in all; `python -m recorder.inspect --json` lists them"
+
+
+def _read(given: Path) -> Iterator[Recording]:
+    if not given.exists():
+        raise UserError(f"There is no file or folder {given}.")
+    path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
+    if path.is_dir():
+        yield from _read_store(Folder(path))
+    elif path.suffix.lower() == ".zip":
+        try:
+            yield from _read_store(Zip(path))
+        except ZIP_ERRORS as error:
+            raise UserError(f"{given} is not a whole zip file ({error}).") from error
+    else:
+        yield _read_file(Folder(path.parent), path.name)
+
+
+def _read_store(store: Store) -> Iterator[Recording]:
+    names = sorted(store.names())
+    chosen, zips = _choose(names), _with_ending(names, ".zip")
+    if (
+        not chosen and zips and isinstance(store, Folder)
+    ):  # Beside recordings, a zip is most likely their copy.
+        yield from (recording for name in zips for recording in _read(store.path / name))
+        return
+    others = [name for name in _with_ending(names, *_TABLES, ".zip") if name not in chosen]
+    if not chosen:
+        advice = f" Name the file that you mean, such as {others[0]}." if others else ""
+        raise UserError(f"{store.path} holds no session ({session.SUFFIX}) and no {LOG_NAME}.{advice}")
+    notes = tuple(f"{store.path / name} was not read; name it to include it" for name in others)
+    for name in chosen:
+        recording = _read_file(store, name)
+        yield replace(recording, notes=recording.notes + notes)
+        notes = ()
+
+
+def _choose(names: list[str]) -> list[str]:
+    """Sessions and logs. Beside a `driving_log.csv`, other tables are taken to be made from it."""
+    tables = _with_ending(names, *_TABLES)
+    logs = [name for name in tables if posixpath.basename(name).lower() == LOG_NAME]
+    settled = set(map(posixpath.dirname, logs))
+    for name in tables:
+        folder, file = posixpath.split(name)
+        if folder not in settled and file.lower().startswith("driving_log"):
+            logs.append(name)
+    return sorted(logs + _with_ending(names, session.SUFFIX)) or (tables if len(tables) == 1 else [])
+
+
+def _with_ending(names: list[str], *endings: str) -> list[str]:
+    return [name for name in names if name.lower().endswith(endings)]
+
+
+def _read_file(store: Store, name: str) -> Recording:
+    recording = read_session(store, name) if name.lower().endswith(session.SUFFIX) else read_log(store, name)
+    found = marks.read_marks(recording.marks_path)
+    if isinstance(store, Zip) and store.may_hold(inside := name + marks.SUFFIX):
+        with store.open(inside) as file:
+            packed = marks.parse_marks(file, store.path / inside)
+        if recording.marks_path.exists():
+            packed.excluded = found.excluded
+        found = packed
+    return marks.apply_marks(recording, found)

@@ -1,0 +1,1 @@
+"""The simulator's own format: `driving_log.csv` beside a folder of pictures."""
