@@ -97,10 +97,10 @@ def write_report(path: Path, title: str, blocks: Iterable[Markup]) -> None:
         file.write(page)
 
 
-def new_report_path(stem: str, folder: Path = Path("reports")) -> Path:
+def new_report_path(stem: str, folder: Path = Path("reports"), suffix: str = ".html") -> Path:
     """An unused name such as `reports/STEM-20270102-183000.html`."""
     name = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
-    paths = (folder / (f"{name}-{n}.html" if n > 1 else f"{name}.html") for n in itertools.count(1))
+    paths = (folder / (f"{name}-{n}{suffix}" if n > 1 else name + suffix) for n in itertools.count(1))
     return next(path for path in paths if not path.exists())
 
 
