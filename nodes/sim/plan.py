@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from msgs.errors import UserError, suggest
+from nodes.sim.signs import GTSRB_CLASSES
 from nodes.yaml_file import read_yaml
 
 SHIPPED = Path(__file__).parent / "tracks"
@@ -43,6 +44,18 @@ class Stretch(Part, frozen=True, kw_only=True):
     begin: Distance = field(name="from")
     end: Distance = field(name="to")
     side: Literal["left", "right", "both"] = "both"
+
+
+class Signpost(Part, frozen=True, kw_only=True):
+    """A sign at a distance from the first corner, on the right of the traffic that it faces."""
+
+    kind: str
+    at: Distance
+    facing: Literal["forward", "reverse"] = "forward"
+
+    def __post_init__(self) -> None:
+        if self.kind not in GTSRB_CLASSES:
+            raise ValueError(f"there is no sign '{self.kind}'. {suggest(self.kind, GTSRB_CLASSES)}")
 
 
 class Look(Part, frozen=True, kw_only=True):
@@ -91,6 +104,7 @@ class Plan(Part, frozen=True, kw_only=True):
     start: Distance = 0.0
     seed: Annotated[int, Meta(ge=0)] = 0
     stretches: Annotated[tuple[Stretch, ...], Meta(max_length=300)] = ()
+    signs: Annotated[tuple[Signpost, ...], Meta(max_length=100)] = ()
     like: Literal["lake", "mountain", "jungle"] = "lake"
     look: Look = Look()
 
@@ -124,5 +138,5 @@ def _check_keys(content: Any, kind: type[Part], path: Path) -> None:
         for key, value in content.items():
             if key not in valid:
                 raise UserError(f"{path} has the unknown key '{key}'. {suggest(key, valid)}")
-            if inner := {"corners": Corner, "stretches": Stretch, "look": Look}.get(key):
+            if inner := {"corners": Corner, "stretches": Stretch, "signs": Signpost, "look": Look}.get(key):
                 _check_keys(value, inner, path)

@@ -12,6 +12,7 @@ from msgs.errors import UserError, suggest
 from nodes.sim.layout import curvatures, middle_line, narrowest_gap
 from nodes.sim.plan import NAMED_TRACKS, Barrier, Feature, Plan, named_plan, read_plan
 from nodes.sim.random_track import random_plan
+from nodes.sim.signs import listed_signs, scattered_signs
 
 LEFT, RIGHT = 0, 1
 CAR_HALF_WIDTH = 1.215
@@ -28,14 +29,18 @@ class Track:
     The arrays have one entry for each of the `points`; those with two rows are for the left and right sides.
     """
 
-    def __init__(self, name: str, plan: Plan, reverse: bool = False) -> None:
+    def __init__(self, name: str, plan: Plan, reverse: bool = False, signs: bool = False) -> None:
         self.name, self.plan, self.reverse = name, plan, reverse
         line, heights = middle_line(plan.corners)
         if narrowest_gap(line, ignoring=4 * plan.width) < plan.width + 8:
             raise UserError("the road crosses itself, or passes within 8 m of itself")
         self.spacing = float(abs(np.roll(line, -1) - line).mean())
         self.length = self.spacing * len(line)
-        for distance in plan.start, *(stretch.begin for stretch in plan.stretches):
+        for distance in (
+            plan.start,
+            *(stretch.begin for stretch in plan.stretches),
+            *(s.at for s in plan.signs),
+        ):
             if distance > self.length:
                 raise UserError(f"{distance:g} m is beyond the end of the lap, at {self.length:.0f} m")
         self.start = -plan.start % self.length if reverse else plan.start
@@ -54,6 +59,8 @@ class Track:
         self.walls = np.where(self.has("bridge", *get_args(Barrier)), self.barrier_offsets, np.inf)
         # How far the car's middle may stray: to the edge line, or until its side meets a wall.
         self.limits = np.minimum(np.where(bridge, np.inf, plan.width / 2), self.walls - CAR_HALF_WIDTH)
+        found = scattered_signs(self) if signs and not plan.signs else listed_signs(self)
+        self.signs = sorted(found, key=lambda sign: (sign.station - self.start) % self.length)
 
     def has(self, *kinds: Feature) -> np.ndarray:
         """Where, on each side, there is any of these features."""
@@ -92,11 +99,14 @@ class Track:
         return step * self.spacing + local.real, -local.imag
 
 
-def load_track(name: str, reverse: bool = False) -> Track:
-    """`lake`, `mountain`, `jungle`, `random:SEED`, or the path of a track file."""
+def load_track(name: str, reverse: bool = False, signs: bool = False) -> Track:
+    """`lake`, `mountain`, `jungle`, `random:SEED`, or the path of a track file.
+
+    `signs` scatters traffic signs along a track that lists none of its own.
+    """
     plan = read_plan(Path(name)) if name.lower().endswith((".yaml", ".yml")) else _built_in_plan(name)
     try:
-        return Track(name, plan, reverse)
+        return Track(name, plan, reverse, signs)
     except UserError as error:
         raise UserError(f"{name}: {error}.") from error
 

@@ -12,6 +12,7 @@ from nodes.sim.render.terrain import Terrain
 from nodes.sim.render.view import FOCAL_ACROSS, FOCAL_DOWN, Canvas, View
 
 FARTHEST = 330.0
+_FINER = 2  # Colours for each metre of land.
 _SLICES = WIDTH // 2
 _DEPTHS = (np.geomspace(4.2, FARTHEST + 3, 84) - 3).astype(np.float32)
 _LEFTWARDS = ((CENTRE_COLUMN - (np.arange(_SLICES) * 2 + 0.5)) / FOCAL_ACROSS).astype(np.float32)
@@ -27,10 +28,8 @@ class Ground:
         self._start = complex(terrain.track.line[0])
         colours = terrain.colours()
         self._road = road = Road(terrain, colours, light, random)
-        roughness = (0.05 + 0.07 * np.minimum(terrain.steepness, 1)) * (1 - terrain.water)
-        modulate(colours, gains(1 + roughness * noise(random, colours.shape, 1)))
-        modulate(colours, light.over_terrain(terrain.shape[::-1]))
-        self._colours = colours
+        self._colours = _roughened(colours, terrain, random)
+        modulate(self._colours, light.over_terrain(self._colours.shape[1::-1]))
         self._fog = terrain.track.plan.look.fog / FARTHEST
         self._haze = filled((HEIGHT, _SLICES), terrain.track.plan.look.haze)
 
@@ -86,7 +85,12 @@ class Ground:
 
     def _land(self, columns: np.ndarray, rows: np.ndarray, depths: np.ndarray) -> np.ndarray:
         haze = depths * self._fog
-        return cv2.blendLinear(sample(self._colours, columns, rows), self._haze[: len(rows)], 1 - haze, haze)
+        return cv2.blendLinear(
+            sample(self._colours, columns * _FINER + 0.5, rows * _FINER + 0.5),
+            self._haze[: len(rows)],
+            1 - haze,
+            haze,
+        )
 
     def _strip(self, across: np.ndarray, along: np.ndarray, nearness: np.ndarray) -> np.ndarray:
         finest = _widened(across)
@@ -94,6 +98,14 @@ class Ground:
         for beyond, scale, shift in self._road.copies:
             cv2.copyTo(finest * scale + shift, cv2.compare(nearness, beyond, cv2.CMP_LT), columns)
         return sample(self._road.texture, columns, _widened(along))
+
+
+def _roughened(colours: np.ndarray, terrain: Terrain, random: np.random.Generator) -> np.ndarray:
+    """Finer colours, with a grain that is strong on rock and absent on water."""
+    roughness = (0.08 + 0.1 * np.minimum(terrain.steepness, 1.6)) * (1 - terrain.water)
+    colours, roughness = (cv2.resize(each, None, fx=_FINER, fy=_FINER) for each in (colours, roughness))
+    modulate(colours, gains(1 + roughness * noise(random, colours.shape, 1)))
+    return colours
 
 
 def _widened(slices: np.ndarray) -> np.ndarray:

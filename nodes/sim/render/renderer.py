@@ -13,6 +13,7 @@ from nodes.sim.render.bonnet import Bonnet
 from nodes.sim.render.ground import Ground
 from nodes.sim.render.light import Light
 from nodes.sim.render.props import Props
+from nodes.sim.render.signposts import Signposts
 from nodes.sim.render.sky import Sky
 from nodes.sim.render.sprites import Sprites
 from nodes.sim.render.terrain import Terrain
@@ -44,12 +45,14 @@ class Renderer:
     def __init__(self, track: Track) -> None:
         cv2.setNumThreads(1)  # On pictures this small, threads cost more than they save.
         self._scenery = _scenery_of(track.plan)
+        self._signposts = Signposts(track)
         self._canvas = Canvas()
 
     def image(self, place: complex, heading: float, camera: Camera) -> np.ndarray:
         scenery, canvas, view = self._scenery, self._canvas, self.view(place, heading, camera)
         scenery.sky.draw(canvas, view, skyline=scenery.ground.draw(canvas, view))
         scenery.barriers.draw(canvas, view)
+        self._signposts.draw(canvas, view)
         scenery.sprites.draw(canvas, view)
         scenery.bonnets[camera].draw(canvas.picture)
         return cv2.cvtColor(canvas.picture, cv2.COLOR_RGBA2RGB)

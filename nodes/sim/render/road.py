@@ -11,7 +11,7 @@ from nodes.sim.render.terrain import Terrain
 
 _ACROSS = 0.04  # Metres for each column.
 _ROWS_PER_POINT = 4
-_BEYOND_ROADSIDE = 5.0
+_BEYOND_ROADSIDE = 3.0
 _TILE = 512  # Rows after which the grain repeats.
 OVERLAP = 60.0  # Metres of the lap that are painted again at the end, so that the join is never close by.
 # Coarser copies, which keep distant paint from sparkling: (used beyond metres, times narrower, rows blurred).
@@ -28,7 +28,7 @@ class Road:
         self._track = track = terrain.track
         self._look, self._random = track.plan.look, random
         self._edge = track.plan.width / 2
-        self.half_width = max(track.roadside, track.bridge_side) + _BEYOND_ROADSIDE
+        self.half_width = max(track.roadside + _BEYOND_ROADSIDE, track.bridge_side + 2)
         self.columns = 24 * round(2 * self.half_width / _ACROSS / 24)
         self.rows_per_metre = _ROWS_PER_POINT / track.spacing
         self._points = np.arange(len(track.line) + round(OVERLAP / track.spacing) + 4) % len(track.line)

@@ -92,7 +92,8 @@ class Terrain:
 
     def _raise_land(self) -> None:
         track, hills = self.track, self.track.plan.look.hills
-        beyond = self.distance - (max(track.roadside, track.bridge_side) + _LEVEL_BEYOND_ROADSIDE)
+        beyond = self.distance - (track.roadside + _LEVEL_BEYOND_ROADSIDE)
+        beyond -= self._near("bridge", 9) * max(track.bridge_side - track.roadside, 0)
         broad, mounds, crags = self.noise(70), self.noise(16), self.noise(4)
         rise = hills * ramp(beyond, 4, 60) * np.maximum(0.35 + 0.45 * broad + 0.07 * mounds, 0)
         rise += hills * ramp(beyond, 45, 125) * (1.1 + 0.3 * broad)
