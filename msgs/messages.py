@@ -115,6 +115,24 @@ class Link(Message, kw_only=True):
     connected: bool
 
 
+class RecordControl(Message, kw_only=True):
+    """An order to the recorder. `discard` leaves out the last five seconds, and `restore` undoes one discard."""
+
+    action: Literal["start", "pause", "discard", "restore"]
+
+
+class RecordStatus(Message, kw_only=True):
+    """The recorder's state. `frames`, `recovery` and `histogram` do not count what was discarded."""
+
+    recording: bool
+    session: str | None = None  # The file's path, from the first saved frame on.
+    frames: int = 0
+    recovery: int = 0
+    discarded: int = 0
+    can_restore: bool = False
+    histogram: list[int] = []  # Frames with a label, in equal bins of steering from -1 to 1.
+
+
 class EdgeHealth(Struct, kw_only=True):
     """One input over the last report period; the counts run from the start."""
 

@@ -18,13 +18,14 @@ from mcap.opcode import Opcode
 from mcap.records import Channel, Header
 from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 
-from msgs.codec import MAX_MESSAGE_BYTES, encode
-from msgs.errors import UserError
+from msgs.codec import encode
+from msgs.errors import BadMessage, UserError
 from msgs.messages import Message
 
 SUFFIX = ".mcap"
 VERSION = 1
 SYNC_SECONDS = 1.0
+MAX_RECORD_BYTES = 2 << 20  # Forty times a frame with three pictures.
 
 _LIBRARY = "tiller-session/"
 _RECORD = struct.Struct("<BQ")  # Opcode and length.
@@ -44,12 +45,15 @@ class SessionWriter:
 
     def write(self, **messages: Message) -> None:
         """Append messages, each under the topic that names it."""
+        encoded = {topic: encode(message) for topic, message in messages.items()}
+        if any(len(data) + _MESSAGE.size > MAX_RECORD_BYTES for data in encoded.values()):
+            raise BadMessage(f"a session cannot hold a message of over {MAX_RECORD_BYTES >> 20} MB")
         for topic, message in messages.items():
             if topic not in self._channels:
                 about = {"type": type(message).__name__}
                 self._channels[topic] = self._mcap.register_channel(topic, "msgpack", 0, about)
-            when = max(0, round(message.stamp * 1e9))
-            self._mcap.add_message(self._channels[topic], when, encode(message), when, message.seq % 2**32)
+            when = min(max(0, round(message.stamp * 1e9)), 2**63)
+            self._mcap.add_message(self._channels[topic], when, encoded[topic], when, message.seq % 2**32)
         self._file.flush()
         if time.monotonic() - self._synced >= SYNC_SECONDS:
             self._sync()
@@ -138,7 +142,7 @@ def _read_record(file: BinaryIO) -> tuple[int, bytes] | None:
         return None
     opcode, length = _RECORD.unpack(head)
     # A power cut can leave zeros where records should be.
-    if opcode == 0 or length > MAX_MESSAGE_BYTES:
+    if opcode == 0 or length > MAX_RECORD_BYTES:
         return None
     body = file.read(length)
     return (opcode, body) if len(body) == length else None

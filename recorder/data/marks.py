@@ -73,10 +73,11 @@ def exclude(path: Path, start: float, end: float) -> None:
     write_marks(path, marks)
 
 
-def restore(path: Path, start: float, end: float) -> None:
-    """Let a stretch back into training."""
+def restore(path: Path, start: float, end: float, but: Iterable[Stretch] = ()) -> None:
+    """Let a stretch back into training, `but` for some parts of it."""
     marks = read_marks(path)
-    marks.excluded = _without(marks.excluded, start, end)
+    staying = [(low, high) for low, high in but if start <= low and high <= end]
+    marks.excluded = _joined(sorted(_without(marks.excluded, start, end) + staying))
     write_marks(path, marks)
 
 

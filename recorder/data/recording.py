@@ -11,7 +11,13 @@ from nodes.camera import Camera
 
 CAMERAS: tuple[Camera, ...] = ("center", "left", "right")
 GAP_SECONDS = 0.3
+USUAL_RATE = 15
 NO_PICTURE = -1
+STEERING_BINS = 21  # Odd, so that straight ahead has a bin of its own.
+
+
+def steering_bin(steering: float) -> int:
+    return min(max(int((steering + 1) / 2 * STEERING_BINS), 0), STEERING_BINS - 1)
 
 
 class Pictures(Protocol):
@@ -45,6 +51,16 @@ class Recording:
     def __repr__(self) -> str:
         return f"<Recording {self.name}, {len(self)} frames>"
 
+    @property
+    def trainable(self) -> np.ndarray:
+        return ~self.excluded & ~np.isnan(self.label)
+
+    def period(self) -> float:
+        """The usual time from one frame to the next."""
+        steps = np.diff(self.time)
+        steps = steps[_unbroken(steps)]
+        return float(steps.mean()) if len(steps) else 1 / USUAL_RATE
+
     def has(self, row: int, camera: Camera = "center") -> bool:
         return bool(self.keys[row, CAMERAS.index(camera)] != NO_PICTURE)
 
@@ -55,8 +71,7 @@ class Recording:
 
     def segments(self) -> list[range]:
         """The unbroken stretches: time neither jumps nor runs backwards within one."""
-        steps = np.diff(self.time)
-        breaks = np.flatnonzero((steps > GAP_SECONDS + 1e-6) | (steps <= 0)) + 1
+        breaks = np.flatnonzero(~_unbroken(np.diff(self.time))) + 1
         edges = [0, *breaks.tolist(), len(self)]
         return [range(start, stop) for start, stop in itertools.pairwise(edges) if stop > start]
 
@@ -67,3 +82,7 @@ class Recording:
             name: value[chosen] for name, value in values.items() if isinstance(value, np.ndarray)
         }
         return replace(self, **columns)
+
+
+def _unbroken(steps: np.ndarray) -> np.ndarray:
+    return (steps > 0) & (steps <= GAP_SECONDS + 1e-6)

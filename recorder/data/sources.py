@@ -49,12 +49,18 @@ def read_with_progress(sources: Iterable[str | Path]) -> list[Recording]:
 
 def read_recordings(source: str | Path) -> list[Recording]:
     """All that one source holds, in silence: also sessions without frames, and logs without pictures."""
+    path, rows = locate(source)
+    return [recording.rows(rows) for recording in _read(path)]
+
+
+def locate(source: str | Path) -> tuple[Path, slice]:
+    """The absolute path that a source names, and the frames that it picks."""
     picked = None if Path(source).exists() else _ROWS.fullmatch(str(source))
-    recordings = list(_read(Path(picked[1] if picked else source).expanduser()))
-    if picked is None:
-        return recordings
-    rows = slice(*(int(end) if end else None for end in picked.groups()[1:]))
-    return [recording.rows(rows) for recording in recordings]
+    path = Path(picked[1] if picked else source).expanduser()
+    if not path.exists():
+        raise UserError(f"There is no file or folder {path}.")
+    rows = slice(*(int(end) if end else None for end in picked.groups()[1:])) if picked else slice(None)
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name, rows
 
 
 def find_recordings(folder: Path) -> list[Path]:
@@ -71,17 +77,14 @@ def remarks(recording: Recording) -> Iterator[str]:
             yield f"{kind}: {len(lines):,} in all; `python -m recorder.inspect --json` lists them"
 
 
-def _read(given: Path) -> Iterator[Recording]:
-    if not given.exists():
-        raise UserError(f"There is no file or folder {given}.")
-    path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
+def _read(path: Path) -> Iterator[Recording]:
     if path.is_dir():
         yield from _read_store(Folder(path))
     elif path.suffix.lower() == ".zip":
         try:
             yield from _read_store(Zip(path))
         except ZIP_ERRORS as error:
-            raise UserError(f"{given} is not a whole zip file ({error}).") from error
+            raise UserError(f"{path} is not a whole zip file ({error}).") from error
     else:
         yield _read_file(Folder(path.parent), path.name)
 

@@ -121,7 +121,8 @@ class Zip:
         size = sum(member.file_size for member in members)
         if size > max(_SMALL_ZIP_BYTES, MAX_ZIP_RATIO * self.path.stat().st_size):
             raise UserError(
-                f"{self.path} would unpack to {size >> 20:,} MB, over the limit of {MAX_ZIP_RATIO} times its size."
+                f"{self.path} would unpack to {size >> 20:,} MB, "
+                f"over the limit of {MAX_ZIP_RATIO} times its size."
             )
         if any(member.flag_bits & 1 for member in members):
             raise UserError(f"{self.path} needs a password. Unpack it first.")

@@ -1,20 +1,21 @@
 """The recorder: frames and the commands that answered them, into a new session."""
 
-import itertools
+import contextlib
 import math
 import tempfile
-from collections import deque
-from datetime import datetime
+from collections import OrderedDict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
-from msgs import Command, Frame, UserError
-from msgs.session import SUFFIX, SessionWriter
-from nodes.api import Input, Node
+from msgs import Command, Frame, RecordControl, RecordStatus, UserError
+from nodes.api import Input, Node, Output
+from recorder.data.recording import STEERING_BINS
+from recorder.nodes.take import Take
 
-_MOST_WAITING = 256
+_MOST_WAITING = 1024
 
 
 class RateLimit:
@@ -31,16 +32,32 @@ class RateLimit:
         return True
 
 
-def new_session(folder: Path) -> SessionWriter:
-    """A session named after the time, and numbered if that name is taken."""
-    stem = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    numbers = itertools.count(2)
-    name = stem
-    while True:
-        try:
-            return SessionWriter(folder / f"{name}{SUFFIX}")
-        except FileExistsError:
-            name = f"{stem}_{next(numbers)}"
+class Pairing:
+    """Joins each command to its frame, whichever comes first. A frame that the bridge shed has no command."""
+
+    def __init__(self) -> None:
+        self._frames: OrderedDict[tuple[int, float], Frame] = OrderedDict()
+        self._commands: OrderedDict[tuple[int, float], Command] = OrderedDict()
+        self.orphans = 0  # Commands whose frames never came.
+
+    def add(self, message: Frame | Command) -> tuple[Frame, Command] | None:
+        key = message.frame_id, message.stamp
+        if isinstance(message, Frame):
+            self._frames[key] = message
+        else:
+            self._commands[key] = message
+        if key in self._frames and key in self._commands:
+            while (frame := self._frames.popitem(last=False))[0] != key:
+                pass
+            while (command := self._commands.popitem(last=False))[0] != key:
+                self.orphans += 1
+            return frame[1], command[1]
+        if len(self._frames) > _MOST_WAITING:
+            self._frames.popitem(last=False)
+        if len(self._commands) > _MOST_WAITING:
+            self._commands.popitem(last=False)
+            self.orphans += 1
+        return None
 
 
 class Recorder(Node):
@@ -50,79 +67,103 @@ class Recorder(Node):
 
     frame = Input(Frame, queue="all")
     command = Input(Command, queue="all")
+    record_control = Input(RecordControl, queue="all", optional=True)
+    record_status = Output(RecordStatus)
 
     folder: Path = Path("recordings")
-    rate: Annotated[float, msgspec.Meta(gt=0)] = 15.0
+    rate: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 15.0
     keep: Literal["all", "labelled"] = "all"
+    paused: bool = False
 
     def setup(self) -> None:
-        self._waiting: deque[Frame] = deque(maxlen=_MOST_WAITING)
-        self._limit = RateLimit(self.rate)
-        self._session: SessionWriter | None = None
-        self._saved = self._recovery = 0
+        self._pairing = Pairing()
+        self._limit, self._status_limit = RateLimit(self.rate), RateLimit(self.rate)
+        self._take: Take | None = None
+        self._stamp = -math.inf
+        self._said = False
         try:  # Find out now, not after the drive.
             self.folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
             raise UserError(f"Cannot record into {self.folder}: {error.strerror}.") from error
 
-    def on_frame(self, frame: Frame) -> None:
-        self._waiting.append(frame)
+    def start(self) -> None:
+        self._report()
 
-    def on_command(self, command: Command) -> None:
-        frame = self._answered_by(command)
-        if command.driver in ("model", None):
-            command = msgspec.structs.replace(command, label=None)
-        wanted = command.mode != "drift" and (self.keep == "all" or command.label is not None)
-        if frame is not None and wanted and self._limit.allows(frame.stamp):
-            self._save(frame, command)
-        self.host.status(f"{self._saved:,} frames recorded{self._losses()}")
+    def on_frame(self, message: Frame | Command) -> None:
+        if pair := self._pairing.add(message):
+            self._handle(*pair)
+
+    on_command = on_frame
+
+    def on_record_control(self, control: RecordControl) -> None:
+        if control.action in ("start", "pause"):
+            self.paused = control.action == "pause"
+        elif self._take:
+            with self._writing():
+                (self._take.discard if control.action == "discard" else self._take.restore)()
+        self._report()
 
     def teardown(self) -> None:
-        if self._session is not None:
-            try:
-                self._session.close()
-            except OSError as error:
-                raise self._give_up(error) from error
-            self.host.summary(
-                f"Recorded {self._saved:,} frames ({self._recovery:,} of recovery) "
-                f"in {self._session.path}{self._losses()}."
-            )
-        elif not self._saved:
+        self._close()
+        if not self._said:
             self.host.summary(f"Nothing was recorded{self._losses()}.")
 
-    def _answered_by(self, command: Command) -> Frame | None:
-        """Take the command's frame from those waiting. Any before it were shed, and get no answer."""
-        for position, frame in enumerate(self._waiting):
-            if (frame.frame_id, frame.stamp) == (command.frame_id, command.stamp):
-                for _ in range(position + 1):
-                    self._waiting.popleft()
-                return frame
-        return None
+    def _handle(self, frame: Frame, command: Command) -> None:
+        if (
+            frame.stamp < self._stamp
+        ):  # A new simulator has a new clock, and marks need each time to be unique.
+            self._close()
+            self._limit, self._status_limit = RateLimit(self.rate), RateLimit(self.rate)
+        self._stamp = frame.stamp
+        if command.driver in ("model", None) or not math.isfinite(command.label or 0):
+            command = msgspec.structs.replace(command, label=None)
+        wanted = command.mode != "drift" and (self.keep == "all" or command.label is not None)
+        saving = wanted and not self.paused and self._limit.allows(frame.stamp)
+        if saving:
+            with self._writing():
+                self._take = self._take or Take(self.folder)
+                self._take.save(frame, command)
+        if self._status_limit.allows(frame.stamp) or saving:
+            self._report()
 
-    def _save(self, frame: Frame, command: Command) -> None:
+    def _report(self) -> None:
+        if self._take:
+            status = self._take.status(not self.paused)
+        else:
+            status = RecordStatus(recording=not self.paused, histogram=[0] * STEERING_BINS)
+        self.record_status.publish(status)
+        self.host.status(f"{status.frames:,} frames recorded{', paused' * self.paused}{self._losses()}")
+
+    def _close(self) -> None:
+        if take := self._take:
+            with self._writing():
+                take.writer.close()
+            self._take, self._said = None, True
+            discarded = f", {take.saved - take.frames:,} more discarded" * (take.saved > take.frames)
+            self.host.summary(
+                f"Recorded {take.frames:,} frames ({take.recovery:,} of recovery{discarded}) "
+                f"in {take.path}{self._losses()}."
+            )
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        """Turn a full or lost disk into one message, and keep what is already on it."""
         try:
-            self._session = self._session or new_session(self.folder)
-            self._session.write(frame=frame, command=command)
+            yield
         except OSError as error:
-            raise self._give_up(error) from error
-        self._saved += 1
-        self._recovery += command.mode == "recovery"
-
-    def _give_up(self, error: OSError) -> UserError:
-        session, self._session = self._session, None
-        kept = "Nothing was saved"
-        if session is not None:
-            session.abandon()
-            if self._saved:
-                kept = f"The first {self._saved:,} frames are safe in {session.path}"
-            else:
-                session.path.unlink()
-        return UserError(
-            f"Recording stopped, as {self.folder} cannot be written to: {error.strerror}. {kept}."
-        )
+            take, self._take = self._take, None
+            self.paused = self._said = True
+            kept = "Nothing was saved"
+            if take:
+                take.writer.abandon()
+                if take.saved:
+                    kept = f"The first {take.saved:,} frames are safe in {take.path}"
+            self._report()
+            raise UserError(
+                f"Recording stopped, as {self.folder} cannot be written to: {error.strerror}. {kept}."
+            ) from error
 
     def _losses(self) -> str:
-        if not (self.frame.lost or self.command.lost):
-            return ""
-        return f"; lost {self.frame.lost:,} frames and {self.command.lost:,} commands by falling behind"
+        lost = max(self.frame.lost, self.command.lost, self._pairing.orphans)
+        return f"; lost {lost:,} by falling behind" if lost else ""

@@ -1,6 +1,5 @@
 """A log and its pictures as a recording."""
 
-import math
 import posixpath
 from array import array
 
@@ -10,11 +9,10 @@ from nodes.camera import Camera
 from recorder.data.logs.files import PictureFinder, time_in
 from recorder.data.logs.rows import Log, Row
 from recorder.data.pictures import picture_fault
-from recorder.data.recording import CAMERAS, NO_PICTURE, Recording
+from recorder.data.recording import CAMERAS, NO_PICTURE, USUAL_RATE, Recording
 from recorder.data.stores import Store
 
 LOG_NAME = "driving_log.csv"
-_ASSUMED_RATE = 15
 
 
 class LogPictures:
@@ -45,12 +43,12 @@ def read_log(store: Store, name: str) -> Recording:
     for row in log:
         named = time_in(row.pictures[0])
         untimed += named is None
-        stamp = round(stamp + 1 / _ASSUMED_RATE, 3) if named is None else named
+        stamp = round(stamp + 1 / USUAL_RATE, 3) if named is None else named
         values.extend((stamp, *row.values))
         keys.extend(gatherer.keys(row))
     if untimed:
         log.notes.append(
-            f"{untimed:,} pictures have no time in their names; {_ASSUMED_RATE} a second is assumed"
+            f"{untimed:,} pictures have no time in their names; {USUAL_RATE} a second is assumed"
         )
     time, steering, throttle, brake, speed = np.frombuffer(values).reshape(-1, 5).T
     if gatherer.found:
@@ -60,7 +58,7 @@ def read_log(store: Store, name: str) -> Recording:
         name=path.parent.name.removesuffix(".zip") if path.name.lower() == LOG_NAME else path.stem,
         path=path,
         marks_path=store.marks_path(name),
-        origin=float(time.min(initial=math.inf)),
+        origin=float(time.min()),
         time=time,
         steering=steering,
         label=steering,
