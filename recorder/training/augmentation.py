@@ -20,7 +20,7 @@ class Changes:
 
     def __init__(self, examples: np.ndarray, limits: Augmentation, rng: np.random.Generator) -> None:
         self.examples, count = examples, len(examples)
-        self.mirrored = examples["mirrored"]
+        self.random, self.mirrored = limits.random, examples["mirrored"]
         reach = limits.shift + examples["alone"] * (OFFSETS["right"] if limits.shift else 0)
         self.shift = rng.triangular(-1, 0, 1, count) * reach
         self.yaw = rng.triangular(-1, 0, 1, count) * np.radians(limits.yaw)
@@ -42,6 +42,8 @@ class Changes:
 
     def picture(self, index: int, image: np.ndarray, rows: tuple[int, int]) -> np.ndarray:
         """The changed frame, at full size even if `image` is halved. Only `rows` are drawn."""
+        if not self.random:
+            return cv2.flip(image, 1) if self.mirrored[index] else image
         shrink = WIDTH // image.shape[1]
         first, last = rows[0] // shrink, -(-rows[1] // shrink)
         pitch = min(max(int(self.pitch[index] / shrink), -first), max(BONNET_ROW // shrink - last, 0))

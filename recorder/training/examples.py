@@ -13,6 +13,8 @@ from recorder.training.recipe import Data, Recipe
 
 # Neighbouring frames are nearly the same, so rows are held out in blocks of ten seconds or so.
 BLOCK_ROWS = 120
+# A new row is drawn at most this many times as often as an old one, or a few would be learnt by heart.
+MOST_EMPHASIS = 20
 TRAINING, VALIDATION, TEST = range(3)
 
 EXAMPLE = np.dtype(
@@ -104,7 +106,9 @@ def _chances(examples: np.ndarray, new_recordings: int, data: Data) -> np.ndarra
     chances = np.where(examples["alone"], float(len(CAMERAS)), 1.0)
     bins = np.digitize(np.abs(steering_towards(examples["aim"], 0, 0)), [0.03, 0.06, 0.1, 0.2, 0.4])
     old = examples["recording"] >= new_recordings
-    for group, share in (~old, 1 - data.old_share), (old, data.old_share):
+    emphasised = MOST_EMPHASIS * chances[~old].sum()
+    old_share = max(data.old_share, chances[old].sum() / (chances[old].sum() + emphasised))
+    for group, share in (~old, 1 - old_share), (old, old_share):
         if group.any():
             commonness = np.bincount(bins[group], chances[group])
             floor = commonness.max() / 20  # Or a handful of odd rows would be drawn again and again.

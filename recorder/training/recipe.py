@@ -68,6 +68,7 @@ class Fitting(Section, frozen=True):
     samples: Count | None = None  # Drawn at random for each epoch; None takes every example once.
     views: Annotated[int, Meta(ge=1, le=64)] = 1  # Samples made from each picture that is drawn.
     batch_size: Annotated[int, Meta(ge=1, le=4096)] = 32
+    huber: Annotated[float, Meta(gt=0, le=2)] | None = None  # Larger errors count linearly, not squared.
     optimiser: Literal["adam", "muon"] = "adam"
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.001
     beta_2: Annotated[float, Meta(gt=0, lt=1)] = 0.999

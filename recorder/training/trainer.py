@@ -1,9 +1,10 @@
 """One training run, from recordings to a model file and its report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -46,7 +47,7 @@ def train(
     graph: str | Path = "drive.yaml",
     overrides: Sequence[str] = (),
 ) -> Result:
-    """Train a new network, or go on from the model `init`, with `old` recordings as a share of the samples."""
+    """Train a new network, or go on from the model `init`. `old` recordings are a share of the samples."""
     folder = new_model_path(recipe.name, out).parent
     folder.mkdir(parents=True, exist_ok=True)
     if init:
@@ -98,7 +99,8 @@ def _fit(
         # A second model over the same layers, so that the saved one carries no optimiser.
         learner, jobs = keras.Sequential([keras.Input(pipeline.tensor.shape), network]), pipeline.jobs
         judge = Judge(pipeline, fitting.forward(learner))
-    learner.compile(optimiser(settings, pipeline.epoch_size, settings.optimiser), "mse", jit_compile=False)
+    loss = _huber(settings.huber) if settings.huber else "mse"
+    learner.compile(optimiser(settings, pipeline.epoch_size, settings.optimiser), loss, jit_compile=False)
     identity = recipe, pipeline.seed, precision, pipeline.examples.training, pipeline.examples.chances
     checkpoint = fitting.checkpoint_path(folder, *identity, judge.inputs, *learner.get_weights())
     history = fitting.fit(
@@ -114,6 +116,11 @@ def _fit(
     figures = history.epochs[history.best] | judge.baselines()
     fitting.set_precision(network, "float32")
     return history, figures, checkpoint
+
+
+def _huber(delta: float) -> Callable[..., Any]:
+    """Doubled, so that small errors read the same as the squared error that validation reports."""
+    return lambda labels, steering: 2 * keras.losses.huber(labels, steering, delta)
 
 
 def _preprocessing_of(model: str | Path) -> Preprocessing:

@@ -79,5 +79,5 @@ def _download() -> Path:
         return Path(hf_hub_download(HUB_NAME, WEIGHTS_FILE))
     except OSError as error:
         raise UserError(
-            f"{HUB_NAME} could not be downloaded; set network.options.weights to a folder with {WEIGHTS_FILE}."
+            f"{HUB_NAME} could not be downloaded; name a folder with {WEIGHTS_FILE} as the recipe's weights."
         ) from error
