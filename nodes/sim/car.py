@@ -21,7 +21,7 @@ class Car:
     brake: float = 0.0
 
     def drive(self, steering: float, throttle: float, grade: float, seconds: float) -> None:
-        """Move on in ticks of 50 Hz, the first of which may be short. `grade` is the rise for each metre ahead."""
+        """Move on in ticks of 50 Hz; the first may be short. `grade` is the rise for each metre ahead."""
         curvature = float(curvature_of(steering))
         slope = math.atan(grade)
         ticks = math.ceil(seconds / TICK - 1e-9)

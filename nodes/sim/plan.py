@@ -61,36 +61,37 @@ class Signpost(Part, frozen=True, kw_only=True):
 class Look(Part, frozen=True, kw_only=True):
     """Colours are RGB in full sun, and widths are in metres. The defaults are the lake's."""
 
-    road: Colour = (113, 113, 101)
+    road: Colour = (106, 106, 96)
     grain: Share = 0.6
     streaks: Share = 0.15
+    sheen: Share = 0.6
     edge_line: Colour | None = (186, 164, 76)
     line_width: Annotated[float, Meta(ge=0.05, le=0.6)] = 0.13
-    line_border: Share = 0.45
+    line_border: Share = 0.35
     centre_line: Literal["none", "dashed", "solid", "double"] = "none"
     centre_colour: Colour = (240, 240, 235)
     shoulder: Band = 1.2
-    kerb: Colour = (232, 96, 84)
+    kerb: Colour = (236, 116, 102)
     verge: Colour = (236, 230, 204)
     verge_width: Band = 2.3
     verge_lean: Share = 1.0
     verge_litter: Share = 0.0
     cobbles: Colour = (152, 126, 110)
     wall: Colour = (8, 8, 8)
-    grass: Colour = (150, 140, 56)
-    dirt: Colour = (176, 134, 84)
+    grass: Colour = (158, 146, 58)
+    dirt: Colour = (172, 138, 90)
     bare: Share = 0.3
     rock: Colour = (176, 168, 130)
     water: Colour = (150, 174, 192)
     hills: Annotated[float, Meta(ge=0, le=60)] = 14.0
     plant: Plant = "pine"
-    leaves: Colour = (84, 90, 48)
+    leaves: Colour = (70, 76, 38)
     trees: Share = 0.5
     sky: Colour = (104, 134, 184)
-    haze: Colour = (192, 208, 220)
+    haze: Colour = (196, 216, 230)
     fog: Share = 0.65
     clouds: Share = 0.0
-    sun_bearing: Annotated[float, Meta(ge=-360, le=360)] = 250.0
+    sun_bearing: Annotated[float, Meta(ge=-360, le=360)] = 285.0
     sun_elevation: Annotated[float, Meta(ge=10, le=90)] = 45.0
     shadows: Share = 0.55
     brightness: Annotated[float, Meta(ge=0.2, le=1.5)] = 1.0

@@ -105,6 +105,7 @@ def _look(random: Random) -> Look:
         road=colour(random.choice(((30, 70), (30, 70), (200, 300))), (0, 0.16), (0.3, 0.68)),
         grain=between(0.15, 0.9),
         streaks=between(0, 0.8) ** 2,
+        sheen=between(0, 0.8),
         edge_line=random.choice((white, white, yellow, yellow, yellow, None)),
         line_width=between(0.1, 0.28),
         line_border=random.choice((0, between(0.2, 0.6))),

@@ -24,9 +24,9 @@ _SEARCH = np.arange(-24, 25)
 
 
 class Track:
-    """A closed road. `station` is metres along it in the direction of travel, and `offset` metres to the right.
+    """A closed road. `station` is metres along it as it is driven, and `offset` metres to the right.
 
-    The arrays have one entry for each of the `points`; those with two rows are for the left and right sides.
+    The arrays have an entry for each of the `points`; those with two rows are for the left and right sides.
     """
 
     def __init__(self, name: str, plan: Plan, reverse: bool = False, signs: bool = False) -> None:

@@ -14,7 +14,7 @@ _KINDS: tuple[Feature, ...] = ("bridge", "wall", "blocks", "rail", "tyres")
 _METRES_TALL = np.array([0.85, 0.85, 0.6, 0.85, 0.75])
 _POINTS_PER_PANEL = 4
 _TEXELS = 32  # Each way, on one panel.
-_FARTHEST = 110.0
+_FARTHEST = 90.0
 
 
 class Barriers:
@@ -31,7 +31,7 @@ class Barriers:
 
     def draw(self, canvas: Canvas, view: View) -> None:
         local = view.local(self._ends)
-        ahead = local.real.max(axis=0, initial=0)
+        ahead = np.maximum(*local.real)
         seen = np.flatnonzero(
             (ahead > NEAREST) & (ahead < _FARTHEST) & (abs(local[0].imag) < 1.2 * ahead + 2)
         )

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from msgs.images import HEIGHT, WIDTH
-from nodes.camera import CENTRE_COLUMN
+from nodes.sim.plan import Look
 from nodes.sim.render.light import Light
 from nodes.sim.render.paint import filled, gains, modulate, noise, sample, sample_at
 from nodes.sim.render.road import OVERLAP, Road
@@ -12,12 +12,15 @@ from nodes.sim.render.terrain import Terrain
 from nodes.sim.render.view import FOCAL_ACROSS, FOCAL_DOWN, Canvas, View
 
 FARTHEST = 330.0
+_CLEAR = 50.0  # Metres without haze.
 _FINER = 2  # Colours for each metre of land.
-_SLICES = WIDTH // 2
+_WHOLLY = 0.99
+_SLICES = 96
 _DEPTHS = (np.geomspace(4.2, FARTHEST + 3, 84) - 3).astype(np.float32)
-_LEFTWARDS = ((CENTRE_COLUMN - (np.arange(_SLICES) * 2 + 0.5)) / FOCAL_ACROSS).astype(np.float32)
+_LEFTWARDS = ((0.5 - (np.arange(_SLICES) + 0.5) / _SLICES) * WIDTH / FOCAL_ACROSS).astype(np.float32)
 # All slices are searched in one call, each in a range of numbers of its own.
-_LANES = np.arange(_SLICES)[:, None] * 1024.0
+_LANE = 1024.0
+_LANES = np.arange(_SLICES)[:, None] * _LANE
 _LANE_ROWS = _LANES - np.arange(HEIGHT - 1, -1, -1)
 _NEARNESS = np.tile(1 / _DEPTHS.astype(float), _SLICES)
 
@@ -30,8 +33,8 @@ class Ground:
         self._road = road = Road(terrain, colours, light, random)
         self._colours = _roughened(colours, terrain, random)
         modulate(self._colours, light.over_terrain(self._colours.shape[1::-1]))
-        self._fog = terrain.track.plan.look.fog / FARTHEST
-        self._haze = filled((HEIGHT, _SLICES), terrain.track.plan.look.haze)
+        self._look = terrain.track.plan.look
+        self._haze = filled((HEIGHT, WIDTH // 2), self._look.haze)
 
         # Where two stretches of road are equally near, the offset jumps and the strip cannot be used.
         jumps = cv2.morphologyEx(terrain.offsets, cv2.MORPH_GRADIENT, np.ones((3, 3))) > 4
@@ -48,56 +51,59 @@ class Ground:
     def draw(self, canvas: Canvas, view: View) -> np.ndarray:
         """Fill the picture below the skyline, and return the skyline's row in each column."""
         eye, rays = view.place - self._origin, view.direction * (1 + 1j * _LEFTWARDS)
-        east, north = np.ascontiguousarray(rays.real), np.ascontiguousarray(rays.imag)
+        east, north = rays.real.copy(), rays.imag.copy()
         heights = sample(
             self._heights, east[:, None] * _DEPTHS + eye.real, north[:, None] * _DEPTHS + eye.imag
         )
-        # Minus the row of the highest land so far: land that does not raise it is hidden.
-        reach = np.maximum.accumulate((heights - view.height) * (FOCAL_DOWN / _DEPTHS) - view.horizon, axis=1)
-        reach = np.clip(reach, -800, 200)
-        skyline = -reach[:, -1]
-        top = min(max(int(skyline.min()), 0), HEIGHT - 2)
-        found = np.interp(
-            np.minimum(_LANE_ROWS[:, : HEIGHT - top], _LANES - skyline[:, None] - 0.01),
-            (reach + _LANES).ravel(),
-            _NEARNESS,
-        )
-        nearness = cv2.rotate(found.astype(np.float32), cv2.ROTATE_90_COUNTERCLOCKWISE)
+        nearness, skyline = _visible_land(heights, view)
         depths = 1 / nearness
         columns, rows = depths * east + eye.real, depths * north + eye.imag
 
-        picture, size = canvas.picture[top:], (WIDTH, HEIGHT - top)
+        top = HEIGHT - len(nearness)
         canvas.nearness[:top] = 0
-        cv2.resize(nearness, size, canvas.nearness[top:])
-        survey = cv2.split(sample(self._survey, columns, rows))
-        on_strip = cv2.compare(survey[3], 0.99, cv2.CMP_GT)
-        if len(open_rows := np.flatnonzero(on_strip.min(axis=1) == 0)):
-            land = slice(0, open_rows[-1] + 1)
-            cv2.resize(self._land(columns[land], rows[land], depths[land]), (WIDTH, land.stop), picture[land])
-        if len(road_rows := np.flatnonzero(on_strip.max(axis=1))):
+        picture, nearness = canvas.picture[top:], _widened(nearness, into=canvas.nearness[top:])
+        *alongs, across, on_strip = cv2.split(sample(self._survey, columns, rows))
+        if len(open_rows := np.flatnonzero(on_strip.min(axis=1) < _WHOLLY)):
+            land = slice(open_rows[-1] + 1)
+            _widened(self._land(columns[land], rows[land], depths[land]), into=picture[land])
+        if len(road_rows := np.flatnonzero(on_strip.max(axis=1) >= _WHOLLY)):
             road = slice(road_rows[0], None)
-            along = survey[abs(view.place - self._start) < OVERLAP / 2]
-            shown = cv2.compare(_widened(on_strip[road]), 254, cv2.CMP_GT)
-            cv2.copyTo(
-                self._strip(survey[2][road], along[road], canvas.nearness[top:][road]), shown, picture[road]
-            )
+            along = alongs[abs(view.place - self._start) < OVERLAP / 2]
+            strip = self._strip(across[road], along[road], nearness[road])
+            cv2.copyTo(strip, (_widened(on_strip[road]) >= _WHOLLY).view(np.uint8), picture[road])
         return _widened(skyline[None])[0]
 
     def _land(self, columns: np.ndarray, rows: np.ndarray, depths: np.ndarray) -> np.ndarray:
-        haze = depths * self._fog
-        return cv2.blendLinear(
-            sample(self._colours, columns * _FINER + 0.5, rows * _FINER + 0.5),
-            self._haze[: len(rows)],
-            1 - haze,
-            haze,
-        )
+        """At half the picture's width, which is as sharp as the land's colours are."""
+        cells = columns * _FINER + 0.5, rows * _FINER + 0.5, haziness(depths, self._look)
+        columns, rows, haze = (_widened(each, WIDTH // 2) for each in cells)
+        return cv2.blendLinear(sample(self._colours, columns, rows), self._haze[: len(rows)], 1 - haze, haze)
 
     def _strip(self, across: np.ndarray, along: np.ndarray, nearness: np.ndarray) -> np.ndarray:
-        finest = _widened(across)
-        columns = finest.copy()
+        columns, least = _widened(across), nearness.min(axis=1)
         for beyond, scale, shift in self._road.copies:
-            cv2.copyTo(finest * scale + shift, cv2.compare(nearness, beyond, cv2.CMP_LT), columns)
+            if len(far_rows := np.flatnonzero(least < beyond)):
+                far = slice(far_rows[-1] + 1)
+                coarser = _widened(across[far] * scale + shift)
+                cv2.copyTo(coarser, (nearness[far] < beyond).view(np.uint8), columns[far])
         return sample(self._road.texture, columns, _widened(along))
+
+
+def _visible_land(heights: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray]:
+    """From heights along each slice: the nearness of every row that has land, and each slice's top row."""
+    # Minus the row of the highest land so far: land that does not raise it is hidden.
+    reach = np.maximum.accumulate((heights - view.height) * (FOCAL_DOWN / _DEPTHS) - view.horizon, axis=1)
+    reach = reach.clip(-_LANE / 2, _LANE / 4)
+    skyline = -reach[:, -1]
+    count = HEIGHT - min(max(int(skyline.min()), 0), HEIGHT - 2)
+    wanted = np.minimum(_LANE_ROWS[:, :count], _LANES - skyline[:, None] - 0.01)
+    found = np.interp(wanted, (reach + _LANES).ravel(), _NEARNESS)
+    return cv2.rotate(found.astype(np.float32), cv2.ROTATE_90_COUNTERCLOCKWISE), skyline
+
+
+def haziness(depths: np.ndarray, look: Look) -> np.ndarray:
+    """The share of haze in the colour of things this far off."""
+    return np.clip(depths - _CLEAR, 0, FARTHEST - _CLEAR) * (look.fog / (FARTHEST - _CLEAR))
 
 
 def _roughened(colours: np.ndarray, terrain: Terrain, random: np.random.Generator) -> np.ndarray:
@@ -108,5 +114,5 @@ def _roughened(colours: np.ndarray, terrain: Terrain, random: np.random.Generato
     return colours
 
 
-def _widened(slices: np.ndarray) -> np.ndarray:
-    return cv2.resize(slices, (WIDTH, len(slices)))
+def _widened(slices: np.ndarray, width: int = WIDTH, into: np.ndarray | None = None) -> np.ndarray:
+    return cv2.resize(slices, (width, len(slices)), into)

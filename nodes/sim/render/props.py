@@ -9,7 +9,7 @@ _TREES, _BUSH, _BOULDER, _LAMP, _POST = (0, 1, 2), 3, 4, 5, 6
 
 
 class Props:
-    """`places`, `kinds` (indices into `arts`) and `sizes` (heights in metres) have an entry for each thing."""
+    """`places`, `kinds` (indices into `arts`) and `sizes` (heights in metres) list the things."""
 
     def __init__(self, terrain: Terrain, random: np.random.Generator) -> None:
         track, look = terrain.track, terrain.track.plan.look
@@ -29,7 +29,9 @@ class Props:
             )
             return terrain.origin + columns + 1j * rows
 
-        groups = [(kind, scatter(22 * look.trees, 5, 115)) for kind in _TREES]
+        groups = [(kind, scatter(18 * look.trees, 5, 115)) for kind in _TREES]
+        if look.plant == "palm":  # Their crowns are high enough to shade the road without hiding its signs.
+            groups.append((_TREES[0], scatter(200 * look.trees, 1.5, 5)))
         groups += [(_BUSH, scatter(190 * look.trees, 2.5, 22)), (_BOULDER, scatter(4, 7, 60))]
         for side, lamps, posts in zip((-1, 1), track.has("lamps"), track.has("posts"), strict=True):
             edge = track.line - 1j * side * track.directions * (track.roadside + 0.3)

@@ -77,17 +77,18 @@ class Road:
                     (look.edge_line, look.line_width / 2),
                 ):
                     pixels[:, self._band(side * edge - half, side * edge + half)] = _pixel(colour)
-            spread = cv2.blur(dirt.astype(np.float32)[:, None], (1, 13))
+            spread = cv2.blur(dirt.astype(np.float32)[:, None], (1, 7))
             if len(rows := np.flatnonzero(spread > 0.01)):
                 ragged = side * self._offsets + 0.18 * noise(self._random, (len(rows), self.columns), 5, 20)
                 strip[rows] = cover(
-                    strip[rows], look.dirt, spread[rows] * ramp(ragged, edge - 0.7, edge - 0.1)
+                    strip[rows], look.dirt, spread[rows] * ramp(ragged, edge - 0.8, edge + 0.1)
                 )
         wear = 0.05 * noise(self._random, (len(strip), 1), 120)
         wear = wear + 0.16 * look.streaks * noise(self._random, strip.shape, 60, 9) * (
             abs(self._offsets) < paved
         )
-        modulate(strip, gains(1 + wear))
+        glare = (track.directions[self._points, None] / light.towards_sun).real ** 4
+        modulate(strip, gains(1 + wear + 0.4 * look.sheen * glare * ramp(abs(self._offsets), paved + 2, 0)))
 
     def _mark(self, strip: np.ndarray) -> None:
         look, edge, pixels = self._look, self._edge, packed(strip)
@@ -95,9 +96,9 @@ class Road:
         kerbs = self._track.has("kerb") & ~self._track.has("dirt")
         for side, kerb in zip((-1, 1), self._by_row(kerbs), strict=True):
             band = self._band(side * (edge + 0.2), side * (edge + 0.2 + max(look.shoulder, 0.7)))
-            pixels[kerb, band] = np.where(metres[kerb] % 1 < 0.5, _pixel(look.kerb), _pixel((245, 232, 220)))[
-                :, None
-            ]
+            pixels[kerb, band] = np.where(
+                metres[kerb] % 0.75 < 0.375, _pixel(look.kerb), _pixel((245, 232, 220))
+            )[:, None]
         drawn = metres % 5 < 2.8 if look.centre_line == "dashed" else slice(None)
         for middle in {"none": (), "double": (-0.16, 0.16)}.get(look.centre_line, (0.0,)):
             pixels[drawn, self._band(middle - 0.08, middle + 0.08)] = _pixel(look.centre_colour)
@@ -108,7 +109,7 @@ class Road:
     def _grain(self) -> np.ndarray:
         look, distance = self._look, abs(self._offsets)
         speckle = functools.partial(noise, self._random, (_TILE, self.columns))
-        asphalt = look.grain * (0.17 * speckle(1, 1.2) + 0.1 * speckle(2.5, 4) + 0.045 * speckle(9, 20))
+        asphalt = look.grain * (0.21 * speckle(1, 1) + 0.1 * speckle(2.5, 4) + 0.045 * speckle(9, 20))
         rough = 0.07 * speckle(2, 3) + 0.09 * speckle(7, 9)
         verge = 0.25 * rough + 0.4 * look.verge_litter * np.tanh(2 * speckle(1.5, 3))
         paved, roadside = self._edge + look.shoulder, self._track.roadside
@@ -133,7 +134,7 @@ class Road:
         strip[rows, deck] = stones[rows % _TILE]
 
     def _with_copies(self, strip: np.ndarray) -> tuple[np.ndarray, list[tuple[float, float, float]]]:
-        """The strip beside its coarser copies, and for each: the nearness where it begins, its scale and shift."""
+        """The strip beside its coarser copies, and each copy's first nearness, scale and shift."""
         parts, copies, left = [strip], [], self.columns
         for metres, narrower, blurred in _COPIES:
             narrow = cv2.resize(

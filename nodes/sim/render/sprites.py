@@ -5,7 +5,7 @@ import numpy as np
 
 from nodes.sim.plan import Look
 from nodes.sim.render.art import Art
-from nodes.sim.render.ground import FARTHEST, Ground
+from nodes.sim.render.ground import FARTHEST, Ground, haziness
 from nodes.sim.render.light import Light
 from nodes.sim.render.paint import filled, packed
 from nodes.sim.render.props import Props
@@ -49,7 +49,7 @@ class Sprites:
 
 
 def _stamps(art: Art, look: Look) -> list[tuple[np.ndarray, np.ndarray]]:
-    """At each size: the pixels, counted from the foot, and their colours. Small means far off, and so hazy."""
+    """At each size: the pixels, counted from the foot, and their colours. Small means far, so hazy."""
     stamps, source = [], art.picture
     aspect = source.shape[1] / source.shape[0]
     for size in _SIZES[::-1].tolist():
@@ -63,7 +63,7 @@ def _stamps(art: Art, look: Look) -> list[tuple[np.ndarray, np.ndarray]]:
             solid = cv2.cvtColor(
                 packed(picture)[rows, columns][None, :, None].view(np.uint8), cv2.COLOR_mRGBA2RGBA
             )
-            share = min(art.metres * FOCAL_DOWN / size / FARTHEST, 1) * look.fog
+            share = float(haziness(np.array(art.metres * FOCAL_DOWN / size), look))
             colours = packed(cv2.addWeighted(solid, 1 - share, filled(solid.shape, look.haze), share, 0))[0]
         stamps.append((((rows - size + 1) * STRIDE + columns - width // 2).astype(np.int32), colours))
     return stamps[::-1]

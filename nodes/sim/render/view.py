@@ -1,7 +1,7 @@
 """Where a camera stands, and the frame that it is filling.
 
-The real cameras are pitched down. A level camera, set back a little and with its centre on the horizon, sees
-the road in exactly the same pixels and keeps upright things upright, so that each column is one slice of land.
+The real cameras are pitched down. A level camera, set back a little and centred on the horizon, sees the
+road in exactly the same pixels and keeps upright things upright, so each column is one slice of land.
 """
 
 import math

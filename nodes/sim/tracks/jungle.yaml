@@ -34,9 +34,10 @@ stretches:
   - {kind: shade, from: 60, to: 85}
   - {kind: shade, from: 420, to: 460}
 look:
-  road: [164, 160, 158]
+  road: [158, 154, 152]
   grain: 0.25
   streaks: 0.2
+  sheen: 0.3
   edge_line: [232, 230, 224]
   line_width: 0.2
   line_border: 0
@@ -52,11 +53,11 @@ look:
   hills: 36
   plant: palm
   leaves: [66, 86, 34]
-  trees: 0.8
+  trees: 1
   sky: [84, 116, 172]
   haze: [168, 192, 214]
   fog: 0.25
   sun_bearing: 310
-  sun_elevation: 50
+  sun_elevation: 38
   shadows: 0.74
   bonnet: [116, 110, 94]

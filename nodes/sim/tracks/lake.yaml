@@ -16,16 +16,19 @@ corners:
   - {x: -50.3, y: 53.4, radius: 325}
   - {x: -26.8, y: -0.3, radius: 40}
 stretches:
-  - {kind: kerb, from: 1085, to: 50}
-  - {kind: kerb, from: 490, to: 590}
-  - {kind: bridge, from: 680, to: 767}
-  - {kind: kerb, from: 826, to: 884, side: left}
-  - {kind: dirt, from: 828, to: 868, side: right}
-  - {kind: kerb, from: 958, to: 1024}
-  - {kind: dirt, from: 1075, to: 1105, side: right}
+  - {kind: dirt, from: 8, to: 34, side: right}
+  - {kind: bank, from: 50, to: 130, side: right}
   - {kind: water, from: 150, to: 440, side: left}
-  - {kind: water, from: 600, to: 810}
-  - {kind: water, from: 900, to: 1050, side: left}
-  - {kind: bank, from: 10, to: 130, side: right}
   - {kind: bank, from: 330, to: 590, side: right}
-  - {kind: bank, from: 890, to: 945, side: right}
+  - {kind: kerb, from: 490, to: 590}
+  - {kind: water, from: 600, to: 790}
+  - {kind: bridge, from: 680, to: 767}
+  - {kind: posts, from: 808, to: 838, side: right}
+  - {kind: kerb, from: 822, to: 888}
+  - {kind: tyres, from: 838, to: 842, side: right}
+  - {kind: dirt, from: 843, to: 864, side: right}
+  - {kind: tyres, from: 866, to: 872, side: right}
+  - {kind: bank, from: 885, to: 945, side: right}
+  - {kind: water, from: 900, to: 1050, side: left}
+  - {kind: kerb, from: 958, to: 1024}
+  - {kind: kerb, from: 1075, to: 1135}

@@ -35,23 +35,25 @@ look:
   road: [90, 86, 92]
   grain: 0.5
   streaks: 0.7
+  sheen: 0.3
   edge_line: null
   shoulder: 0.2
   verge: [176, 128, 58]
   verge_width: 0.9
   verge_lean: 0
   verge_litter: 0.9
-  grass: [112, 78, 32]
+  grass: [96, 70, 34]
   dirt: [128, 104, 72]
   rock: [66, 68, 76]
   hills: 28
   plant: broadleaf
-  leaves: [104, 66, 22]
+  leaves: [92, 60, 22]
   trees: 1
   sky: [66, 96, 164]
   haze: [140, 176, 214]
   fog: 0.15
   sun_bearing: 200
-  sun_elevation: 52
+  sun_elevation: 40
+  brightness: 0.9
   shadows: 0.55
   bonnet: [118, 118, 120]
