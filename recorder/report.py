@@ -51,6 +51,11 @@ def paragraph(text: str) -> Markup:
     return _macros().paragraph(text)
 
 
+def link(target: str, text: str) -> Markup:
+    """To a file, by its path from the report's folder."""
+    return _macros().link(target, text)
+
+
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     return _macros().table(columns, rows)
 

@@ -1,17 +1,14 @@
 """Where a driver is scored: laps of a built-in track, or a recording."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
-
-import numpy as np
 
 from launch.offline import Pilot
 from msgs import Frame, Telemetry, UserError
 from msgs.images import encode_image
-from nodes.sim.track import Track, load_track
+from nodes.sim.track import Track, expand_tracks, load_track
 from nodes.sim.world import World
 from nodes.vehicle import MPH
 from recorder.data import Recording, open_recordings
@@ -24,7 +21,6 @@ from recorder.scoring.score import Score, Step
 Direction = Literal["forward", "reverse", "both"]
 Tick = Callable[[], None]  # Called for each frame.
 
-MAX_TRACKS = 1000
 MOMENTS = 6
 LEAD_SECONDS = 1.0  # The mistake is made about this long before the car is furthest out.
 _USUAL_SPEED = 25 * MPH
@@ -120,38 +116,24 @@ Course = TrackCourse | RecordingCourse
 
 
 def track_courses(
-    names: Iterable[str], direction: Direction = "forward", laps: int = 1, delay: float = 0.0
+    names: Sequence[str], direction: Direction = "forward", laps: int = 1, delay: float = 0.0
 ) -> list[TrackCourse]:
     ways = {"forward": [False], "reverse": [True], "both": [False, True]}[direction]
-    return [TrackCourse(load_track(name, way), laps, delay) for name in track_names(names) for way in ways]
+    tracks = dict.fromkeys(expand_tracks(name for word in names for name in word.split(","))) if names else {}
+    return [TrackCourse(load_track(name, way), laps, delay) for name in tracks for way in ways]
 
 
-def track_names(names: Iterable[str]) -> list[str]:
-    found: list[str] = []
-    for name in (part.strip() for word in names for part in word.split(",")):
-        if seeds := re.fullmatch(r"random:([0-9]{1,30})-([0-9]{1,30})", name):
-            if not 0 <= int(seeds[2]) - int(seeds[1]) < MAX_TRACKS:
-                raise UserError(f"'{name}' must count upwards, over at most {MAX_TRACKS:,} seeds.")
-            found += [f"random:{seed}" for seed in range(int(seeds[1]), int(seeds[2]) + 1)]
-        else:
-            found.append(name)
-    return list(dict.fromkeys(found))
-
-
-def recording_courses(sources: Iterable[str]) -> list[RecordingCourse]:
-    """Recordings go by their own names, or by their paths where those would be the same."""
-    opened = [
-        (source, recording) for source in dict.fromkeys(sources) for recording in open_recordings([source])
-    ]
-    uses, parts = Counter(recording.name for _, recording in opened), Counter(source for source, _ in opened)
+def recording_courses(sources: Sequence[str]) -> list[RecordingCourse]:
+    """Recordings go by their own names or, where two are the same, by their paths and starts."""
+    recordings = open_recordings(sources) if sources else []
+    uses = Counter(recording.name for recording in recordings)
     courses = []
-    for source, recording in opened:
-        path = source if parts[source] == 1 else str(recording.path)
-        courses.append(RecordingCourse(recording.name if uses[recording.name] == 1 else path, recording))
-        if not np.any(usable_rows(recording)):
-            raise UserError(
-                f"{courses[-1].name} has no driving at {MIN_SPEED_MPH:g} mph or more to score on."
-            )
+    for recording in recordings:
+        in_full = f"{recording.path} from {recording.time[0] - recording.origin:.1f} s"
+        name = recording.name if uses[recording.name] == 1 else in_full
+        if not usable_rows(recording).any():
+            raise UserError(f"{name} has no driving at {MIN_SPEED_MPH:g} mph or more to score on.")
+        courses.append(RecordingCourse(name, recording))
     return courses
 
 

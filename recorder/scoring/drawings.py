@@ -45,10 +45,17 @@ def trace(result: Result, line_name: str) -> Markup:
             Line(ends, ROAD if metres else FAINT, 1),
             Label(ends[0] - MARGIN, f"{abs(metres)} m {side}"),
         ]
-    for seconds in np.linspace(0, score.seconds, 6):
-        shapes.append(Label(complex(pixels(seconds, np.array(reach))) + 0.6j * MARGIN, f"{seconds:.0f} s"))
+    for seconds in range(0, int(score.seconds) + 1, _round_step(score.seconds)):
+        shapes.append(
+            Label(complex(pixels(np.array(seconds), np.array(reach))) + 0.6j * MARGIN, f"{seconds} s")
+        )
     shapes += _path(result, pixels(score.column("seconds").cumsum(), score.column("offset")))
     return drawing(TRACE_WIDTH, HEIGHT, shapes, f"Distance from {line_name}, over the time driven.")
+
+
+def _round_step(span: float) -> int:
+    """One, two or five times a power of ten, for at most eight ticks."""
+    return next(step for power in range(10) for lead in (1, 2, 5) if 8 * (step := lead * 10**power) > span)
 
 
 def _path(result: Result, points: np.ndarray) -> Iterator[Shape]:

@@ -41,7 +41,7 @@ def _drives(results: Sequence[Result]) -> Iterator[Markup]:
             drawings = [trace(result, "the recorded path")]
         blocks = [gallery(drawings)]
         if places := [course.where(step) for step in result.score.steps if step.intervention]:
-            blocks.append(paragraph(f"Put back at {'; '.join(places)}."))
+            blocks.append(paragraph(f"Put back at, from the start: {', '.join(places)}."))
         title = f"{course.name}: {count} intervention{'s' * (count != 1)}"
         yield section(title, blocks, folded=rank >= _UNFOLDED_DRIVES)
 
