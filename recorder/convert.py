@@ -6,7 +6,9 @@ import json
 import math
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
+
+import msgspec
 
 from launch.cli import note, run
 from msgs import UserError
@@ -15,9 +17,6 @@ from nodes.model.archive import check_new_model
 from nodes.model.card import Card, Stage
 from nodes.model.file import command_text, converted_path, has_card
 from nodes.preprocessing import Colour, Interpolation, Preprocessing
-
-if TYPE_CHECKING:
-    from recorder.foreign.source import Source
 
 EXAMPLE = 'example: python -m recorder.convert model.h5 --rows 60:140 --size 200x66 --lambda "x/127.5-1"'
 
@@ -32,8 +31,8 @@ def main() -> None:
     add = parser.add_argument_group(
         "what the model's drive.py did to each RGB frame, in this order"
     ).add_argument
-    add("--rows", type=span, default=slice(None), metavar="A:B", help="rows kept, as in 60:140 or 60:-25")
-    add("--columns", type=span, default=slice(None), metavar="A:B", help="columns kept")
+    add("--rows", type=span, default=":", metavar="A:B", help="rows kept, as in 60:140 or 60:-25")
+    add("--columns", type=span, default=":", metavar="A:B", help="columns kept")
     add("--colour", "--color", type=str.lower, choices=get_args(Colour), default="rgb")
     add("--size", type=size, metavar="WIDTHxHEIGHT", help="the size after resizing")
     add(
@@ -45,6 +44,11 @@ def main() -> None:
     add("--blur", type=int, default=0, metavar="PIXELS", help="the side of a Gaussian blur")
     add("--scale", type=number, default=1.0, help="what pixels were multiplied by, as in 1/255")
     add("--offset", type=number, default=0.0, help="what was then added")
+    add(
+        "--then",
+        metavar="EXPRESSION",
+        help='anything after that, written as for --lambda: "x[:, 20:, :, 1:2]"',
+    )
     add = parser.add_argument_group("the network").add_argument
     add(
         "--lambda",
@@ -66,9 +70,9 @@ def main() -> None:
         print(f"Wrote {result['model']}, with {result['parameters']:,} parameters. Drive it with:\n  {drive}")
 
 
-def span(text: str) -> slice:
-    first, last = (int(part) if part else None for part in text.split(":"))
-    return slice(first, last)
+def span(text: str) -> tuple[int, int | None]:
+    first, last = text.split(":")
+    return int(first or 0), int(last) if last else None
 
 
 def size(text: str) -> tuple[int, int]:
@@ -93,22 +97,18 @@ def convert(options: argparse.Namespace) -> dict[str, Any]:
         raise UserError(f"{options.source} is a Tiller model already.")
     source = open_source(options.source, options.weights)
     preprocessing = stated_preprocessing(options)
-    if missing := [
-        fact for fact in (missing_lambdas(source, options.lambdas), misfit(source, preprocessing)) if fact
-    ]:
-        raise UserError(f"{source.path} " + " It also ".join(missing))
-    for layer, expression in zip(source.lambdas, options.lambdas, strict=False):
-        layer.expression = expression
+    # The shape that --then makes is known only once it is built.
+    source.accept(options.lambdas, None if options.then else preprocessing.shape)
 
     note(f"Rebuilding {source.path} ...")
     from nodes.model.network import save_model
     from recorder.foreign.rebuild import rebuild
 
-    network = rebuild(source, preprocessing.shape, options.output, options.gain)
+    network = rebuild(source, preprocessing.shape, options.then, options.output, options.gain)
     with source.weights_path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     origin = {"source": source.path.name, "sha256": digest, "keras_version": source.keras_version}
-    origin |= {"lambdas": options.lambdas, "output": options.output or 0, "gain": options.gain}
+    origin |= {name: getattr(options, name) for name in ("then", "lambdas", "output", "gain")}
     stage = Stage.of(preprocessing)
     if not (litert := save_model(network, Card(preprocessing=[stage], origin=origin), out)):
         note("LiteRT cannot run this network, so it will drive through TensorFlow, which is slower.")
@@ -117,40 +117,14 @@ def convert(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def stated_preprocessing(options: argparse.Namespace) -> Preprocessing:
-    import msgspec
-
     stated = {name: getattr(options, name) for name in Preprocessing.__struct_fields__ if name in options}
     for name, limit in ("rows", HEIGHT), ("columns", WIDTH):
-        stated[name] = stated[name].indices(limit)[:2]
+        first, last = stated[name]
+        stated[name] = [end + limit if end < 0 else end for end in (first, limit if last is None else last)]
     try:
         return msgspec.convert(stated, Preprocessing)
     except msgspec.ValidationError as error:
         raise UserError(f"That preprocessing is not possible: {error}.") from None
-
-
-def missing_lambdas(source: "Source", stated: list[str]) -> str | None:
-    layers = [] if source.native else source.lambdas
-    if len(layers) == len(stated):
-        return None
-    if not layers:
-        return "has no Lambda layer: state scaling that happened outside the model with --scale and --offset."
-    return (
-        f"has stored code, which is never run, in {', '.join(map(str, layers))}: say what each did, in that "
-        f'order, as in --lambda "x/255-0.5" ({len(layers)} needed, {len(stated)} given).'
-    )
-
-
-def misfit(source: "Source", preprocessing: Preprocessing) -> str | None:
-    wanted, made = source.image_shape, preprocessing.shape
-    if all(side in (None, ours) for side, ours in zip(wanted, made, strict=True)):
-        return None
-    height, width, channels = (side or ours for side, ours in zip(wanted, made, strict=True))
-    grey = " --colour grey" if channels == 1 else ""
-    return (
-        f"takes pictures of {width} x {height} with {channels} channel(s), but the stated preprocessing makes "
-        f"{made[1]} x {made[0]} with {made[2]}: say what its drive.py did to a frame, "
-        f"as in --rows 60:140 --size {width}x{height}{grey}."
-    )
 
 
 if __name__ == "__main__":

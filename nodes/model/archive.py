@@ -1,11 +1,12 @@
 """The members of a `.keras` archive, read within limits."""
 
 import json
+import math
 import os
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ METADATA = "metadata.json"
 WEIGHTS = "model.weights.h5"
 CARD = "tiller/card.json"
 LITERT = "tiller/model.tflite"
+GIT_LFS_POINTER = b"version https://git-lfs"
 
 MAX_BYTES = 2**30
 MAX_JSON_BYTES = 8 * 2**20
@@ -38,6 +40,12 @@ def check_size(size: int, limit: int, what: str) -> None:
         raise UserError(f"{what} is too large: {size / 2**20:,.0f} MB, and the limit is {limit >> 20:,} MB.")
 
 
+def check_tensor(shape: Sequence[int | None]) -> None:
+    sides = [side for side in shape if side is not None]
+    if min(sides, default=1) < 1 or math.prod(sides) > MAX_TENSOR_VALUES:
+        raise UserError(f"a tensor of shape {sides} is empty or has more than {MAX_TENSOR_VALUES:,} values.")
+
+
 @contextmanager
 def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
     """The archive, once its stated sizes are known to be bearable. Damage becomes a `UserError`."""
@@ -49,13 +57,30 @@ def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
                 raise UserError(f"{path} is an archive, but not a Keras model.")
             check_size(sum(member.file_size for member in members), MAX_BYTES, f"Unpacked, {path}")
             for member in members:
-                if member.filename.endswith(".json"):
-                    check_size(member.file_size, MAX_JSON_BYTES, f"{member.filename} in {path}")
-                if member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED:
-                    raise UserError(f"{path} is encrypted or compressed in a way that Keras never uses.")
+                _check_member(archive, member, path)
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
-        raise UserError(f"{path} is damaged or is not a .keras model ({error}).") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        raise damaged(path, error) from None
+
+
+def _check_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> None:
+    if member.filename.endswith(".json"):
+        check_size(member.file_size, MAX_JSON_BYTES, f"{member.filename} in {path}")
+    if member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED:
+        raise UserError(f"{path} is encrypted or compressed in a way that Keras never uses.")
+    # A damaged directory could hide the card, and the model would then drive without its preprocessing.
+    if member.header_offset < 0 or member.comment:
+        raise zipfile.BadZipFile("its directory is broken")
+    archive.open(member).close()
+
+
+def damaged(path: Path, error: Exception) -> UserError:
+    with path.open("rb") as file:
+        if file.read(len(GIT_LFS_POINTER)) == GIT_LFS_POINTER:
+            return UserError(
+                f"{path} is only Git's pointer to a model: fetch the real file with 'git lfs pull'."
+            )
+    return UserError(f"{path} is damaged or is not a Keras model ({error}).")
 
 
 def read_member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -10,13 +10,25 @@ from typing import Any
 import msgspec
 
 from msgs import UserError
-from nodes.model.archive import CARD, CONFIG, check_file, mappings, open_archive, parse_json, read_member
+from nodes.model.archive import (
+    CARD,
+    CONFIG,
+    check_file,
+    keras_version,
+    mappings,
+    open_archive,
+    parse_json,
+    read_member,
+)
 from nodes.model.card import FORMAT_VERSION, Card, Stage
+from nodes.model.config import check_layers, has_code, network_part
 from nodes.preprocessing import Preprocessing
 
 SHIPPED_MODEL = Path(__file__).with_name("steering.keras")
 MODELS_FOLDER = Path("models")
 HDF5_SIGNATURE = b"\x89HDF"
+PREPROCESSING_FACTS = "its preprocessing (such as --rows 60:140 --size 200x66)"
+LAMBDA_FACTS = 'what each Lambda layer did (such as --lambda "x/255-0.5")'
 
 
 def default_model(task: str = "steering", shipped: Path = SHIPPED_MODEL) -> Path:
@@ -39,12 +51,14 @@ def read_card(path: str | Path) -> Card:
     path = Path(path)
     check_file(path)
     if is_json(path) or is_hdf5(path):
-        raise needs_converting(path, "is in an older Keras format", "if it needs them, " + ALL_FACTS)
+        raise _too_old(path)
     with open_archive(path) as archive:
         if CARD in archive.namelist():
             return _decode_card(parse_json(read_member(archive, CARD), path), path)
+        if keras_version(archive, path).startswith("2."):
+            raise _too_old(path)
         config = parse_json(read_member(archive, CONFIG), path)
-    return _plain_card(config, path)
+    return _plain_card(network_part(config, path), path)
 
 
 def has_card(path: Path) -> bool:
@@ -63,11 +77,6 @@ def is_hdf5(path: Path) -> bool:
         return file.read(len(HDF5_SIGNATURE)) == HDF5_SIGNATURE
 
 
-PREPROCESSING_FACTS = "its preprocessing (such as --rows 60:140 --size 200x66)"
-LAMBDA_FACTS = 'what each Lambda layer did (such as --lambda "x/255-0.5")'
-ALL_FACTS = f"{PREPROCESSING_FACTS} and {LAMBDA_FACTS}"
-
-
 def converted_path(source: Path) -> Path:
     return MODELS_FOLDER / f"{source.stem}-tiller.keras"
 
@@ -82,6 +91,11 @@ def needs_converting(path: Path, reason: str, facts: str) -> UserError:
     return UserError(f"{path} {reason}, so convert it first, adding {facts}:\n  {command}")
 
 
+def _too_old(path: Path) -> UserError:
+    facts = f"{PREPROCESSING_FACTS} and {LAMBDA_FACTS}, if it has any"
+    return needs_converting(path, "is in an older Keras format", facts)
+
+
 def _decode_card(fields: Any, path: Path) -> Card:
     version = fields.get("version") if isinstance(fields, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
@@ -94,12 +108,15 @@ def _decode_card(fields: Any, path: Path) -> Card:
         raise UserError(f"The card in {path} is damaged ({error}).") from None
 
 
-def _plain_card(config: Any, path: Path) -> Card:
-    parts = list(mappings(config))
-    if any(part.get("class_name") in ("Lambda", "__lambda__") for part in parts):
-        raise needs_converting(path, "has a Lambda layer, whose stored code is never run", LAMBDA_FACTS)
-    shapes = (part[key] for part in parts for key in ("batch_shape", "batch_input_shape") if key in part)
+def _plain_card(network: dict[str, Any], path: Path) -> Card:
     whole_frames = Preprocessing()
+    shapes = (part["batch_shape"] for part in mappings(network) if "batch_shape" in part)
+    needs = {}
+    if has_code(network):
+        needs["has a Lambda layer, whose stored code is never run"] = LAMBDA_FACTS
     if next(shapes, None) != [None, *whole_frames.shape]:
-        raise needs_converting(path, "does not take whole 320 x 160 frames", PREPROCESSING_FACTS)
+        needs["does not take whole 320 x 160 frames"] = PREPROCESSING_FACTS
+    if needs:
+        raise needs_converting(path, ", and ".join(needs), " and ".join(needs.values()))
+    check_layers(network, path)
     return Card(preprocessing=[Stage.of(whole_frames)], origin={"source": path.name, "plain": True})

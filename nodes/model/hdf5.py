@@ -11,7 +11,7 @@ from typing import IO
 import h5py
 
 from msgs import UserError
-from nodes.model.archive import MAX_BYTES, MAX_DEPTH, WEIGHTS, check_size, open_archive
+from nodes.model.archive import MAX_BYTES, MAX_DEPTH, WEIGHTS, check_size, damaged, open_archive
 
 MAX_ENTRIES = 20_000
 MAX_COMPRESSION = 20  # Trained weights barely compress at all.
@@ -28,7 +28,7 @@ def open_hdf5(stream: IO[bytes], size: int, path: Path) -> Iterator[h5py.File]:
                 raise UserError(f"{path} claims {claimed:,} bytes of weights, but has only {size:,} in all.")
             yield file
     except (OSError, KeyError, RuntimeError, TypeError, ValueError, OverflowError) as error:
-        raise UserError(f"{path} is damaged or is not a Keras model ({error}).") from None
+        raise damaged(path, error) from None
 
 
 def _entries(file: h5py.File, path: Path) -> list[str]:

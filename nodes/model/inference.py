@@ -1,12 +1,11 @@
 """From a model file to a function that drives, without TensorFlow wherever that can be done."""
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 
 from msgs import UserError
 from nodes.model.archive import CARD, LITERT, new_file, open_archive, read_member
-from nodes.model.file import read_card
+from nodes.model.file import needs_converting, read_card
 from nodes.model.litert import Predictor, litert_predictor
 
 __all__ = ["Predictor", "load_predictor"]
@@ -27,11 +26,13 @@ def load_predictor(path: str | Path) -> Predictor:
         return keras_predictor(load_network(path))
     try:
         return litert_predictor(content)
-    except (ValueError, RuntimeError) as error:
+    except (ValueError, RuntimeError, UserError) as error:
         raise UserError(f"The LiteRT form in {path} does not load ({error}).") from None
 
 
 def cache_path(path: Path) -> Path:
+    import hashlib
+
     import platformdirs
 
     with path.open("rb") as file:
@@ -48,6 +49,10 @@ def _plain_predictor(path: Path) -> Predictor:
     from nodes.model.network import keras_predictor, load_network, to_litert
 
     network = load_network(path)
+    if len(network.inputs) > 1:
+        raise UserError(f"{path} has {len(network.inputs)} inputs, and a steering model has only the frame.")
+    if len(network.outputs) > 1 or any(side != 1 for side in network.outputs[0].shape[1:]):
+        raise needs_converting(path, "gives several values for a frame", "which is the steering (--output 0)")
     if (content := to_litert(network)) is None:
         return keras_predictor(network)
     with suppress(OSError, UserError):  # A cache that cannot be written only costs time.

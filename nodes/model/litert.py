@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from msgs import UserError
+from nodes.model.archive import check_tensor
 from nodes.model.quiet import quiet
 
 Predictor = Callable[[np.ndarray], np.ndarray]
@@ -21,6 +22,8 @@ def litert_predictor(content: bytes) -> Predictor:
         from ai_edge_litert.interpreter import Interpreter
 
         interpreter = Interpreter(model_content=content, num_threads=1)
+        for details in interpreter.get_tensor_details():
+            check_tensor([side or 1 for side in details["shape"].tolist()])
         interpreter.allocate_tensors()
     (source,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
     shape = tuple(source["shape"][1:].tolist())

@@ -1,22 +1,36 @@
 """Loading and saving Keras networks. Import this before `keras`, and TensorFlow starts without noise."""
 
 import logging
-import math
 import os
 import platform
+import shutil
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from msgs import UserError
-from nodes.model.archive import CARD, LITERT, MAX_TENSOR_VALUES, check_new_model, new_file
+from nodes.model.archive import (
+    CARD,
+    CONFIG,
+    LITERT,
+    WEIGHTS,
+    check_new_model,
+    check_tensor,
+    new_file,
+    open_archive,
+    parse_json,
+    read_member,
+)
 from nodes.model.card import Card
+from nodes.model.config import check_layers, network_part
 from nodes.model.file import read_card
+from nodes.model.hdf5 import open_weights
 from nodes.model.litert import Predictor, litert_predictor, wrong_shape
 from nodes.model.quiet import quiet
 
@@ -42,10 +56,32 @@ def load_network(path: str | Path) -> keras.Model:
 
 
 def load_keras(path: Path) -> keras.Model:
+    """Keras allocates whatever a description asks for, so the network is first built empty, and measured."""
+    with open_archive(path) as archive:
+        description = network_part(parse_json(read_member(archive, CONFIG), path), path)
+        stored_bytes = archive.getinfo(WEIGHTS).file_size
+    check_layers(description, path)
+    with open_weights(path):  # Opening them checks them.
+        pass
     try:
-        return keras.models.load_model(path, compile=False, safe_mode=True)
+        with deferred_weights():
+            empty = keras.saving.deserialize_keras_object(description, safe_mode=True)
+            if empty.count_params() > stored_bytes:
+                raise UserError(f"it describes {empty.count_params():,} weights, far more than it holds.")
+            _check_tensors(empty)
+        # Keras goes by the name's ending, where Tiller goes by the contents.
+        with TemporaryDirectory() as folder:
+            named = path if path.suffix == ".keras" else shutil.copyfile(path, Path(folder, "model.keras"))
+            return keras.models.load_model(named, compile=False, safe_mode=True)
     except Exception as error:  # Keras has no one type for a bad file.
         raise UserError(f"Keras cannot load {path}: {first_line(error)}") from None
+
+
+def _check_tensors(operation: keras.Operation) -> None:
+    for tensor in keras.tree.flatten(getattr(operation, "output", [])):
+        check_tensor(tensor.shape)
+    for inner in getattr(operation, "operations", None) or getattr(operation, "layers", []):
+        _check_tensors(inner)
 
 
 def first_line(error: Exception) -> str:
@@ -62,12 +98,6 @@ def deferred_weights() -> Iterator[None]:
     except Exception:
         keras.backend.clear_session(free_memory=False)  # Or the next scope would allocate them.
         raise
-
-
-def check_tensor(shape: Sequence[int | None]) -> None:
-    sides = [side for side in shape if side is not None]
-    if min(sides, default=1) < 1 or math.prod(sides) > MAX_TENSOR_VALUES:
-        raise UserError(f"a tensor of shape {sides} is empty or has more than {MAX_TENSOR_VALUES:,} values.")
 
 
 def save_model(network: keras.Model, card: Card, path: str | Path) -> bool:

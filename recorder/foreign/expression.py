@@ -1,14 +1,16 @@
-"""What a user says that a Lambda layer did. The text is parsed into layers; Python never runs it."""
+"""What a user says that some code did. The text is parsed into layers; Python never runs it."""
 
 import ast
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from msgs import UserError
-from nodes.model.network import keras, tf
+from nodes.model.archive import check_tensor
+from nodes.model.network import first_line, keras, tf
 from recorder.foreign.fixed import Tensor, mix, rescale, resize
 
 MAX_LENGTH = 500
@@ -44,7 +46,21 @@ def _colours(conversion: Callable[[Any], Any]) -> Callable[[Tensor], Tensor]:
     return lambda x: mix(x, conversion(tf.eye(3)))
 
 
+def _resize(
+    x: Tensor, size: Any, method: Any = 0, align_corners: bool = False, *, old: bool = True
+) -> Tensor:
+    method = RESIZE_METHODS[method] if isinstance(method, int) else method
+    return resize(x, size, method, old=old or align_corners, align_corners=align_corners)
+
+
+def _resize_by(method: str) -> Callable[..., Tensor]:
+    return lambda x, size, align_corners=False: _resize(x, size, method, align_corners)
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "resize": _resize,
+    "resize_images": _resize,
+    **{f"resize_{method}": _resize_by(method) for method in RESIZE_METHODS},
     "rgb_to_grayscale": _colours(tf.image.rgb_to_grayscale),
     "rgb_to_yuv": _colours(tf.image.rgb_to_yuv),
     "rgb_to_hsv": keras.ops.image.rgb_to_hsv,
@@ -55,7 +71,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "max": _reduction(keras.ops.max),
     "min": _reduction(keras.ops.min),
     "expand_dims": lambda x, axis=-1: keras.ops.expand_dims(x, axis),
-    "atan": keras.ops.arctan,
+    "atan": lambda x: keras.ops.arctan2(x, rescale(x, 0, 1)),  # LiteRT has only this form.
+    "round": keras.ops.round,
     "tanh": keras.ops.tanh,
     "abs": keras.ops.abs,
     "clip": keras.ops.clip,
@@ -68,6 +85,7 @@ ALIASES = {
     "constant": "array",
     "to_float": "cast",
     "div": "divide",
+    "resize_nearest_neighbor": "resize_nearest",
 }
 
 
@@ -80,12 +98,16 @@ def apply_expression(text: str, x: Tensor | list[Tensor], tensorflow_1: bool) ->
             tree, variable = tree.body, tree.args.args[0].arg
         with np.errstate(all="raise"):
             result = _Reader(variable, x, tensorflow_1).read(tree)
+        if isinstance(result, tuple):
+            raise ValueError("a comma makes it several values; write numbers with a decimal point")
         if not isinstance(result, Tensor):
             raise ValueError(f"it does not use {variable}, the layer's input")
+        check_tensor(result.shape)
     except SyntaxError:
-        raise UserError(f'--lambda "{text}" is not an expression such as "x/255-0.5".') from None
-    except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError) as error:
-        raise UserError(f'--lambda "{text[:MAX_LENGTH]}" cannot be used: {error}.') from None
+        raise UserError(f'"{text}" is not an expression such as "x/255-0.5".') from None
+    except Exception as error:  # Keras has no one type for a bad argument.
+        cause = first_line(error).removesuffix(".")
+        raise UserError(f'The expression "{text[:MAX_LENGTH]}" cannot be used: {cause}.') from None
     return result
 
 
@@ -126,23 +148,12 @@ class _Reader:
     def _function(self, name: str, full_name: str) -> Callable[..., Any]:
         name = ALIASES.get(name, name).removeprefix("reduce_")
         if name in SPELLED_OUT:
-            return lambda left, right: _arithmetic(SPELLED_OUT[name], left, right)
-        if name in FUNCTIONS:
-            return FUNCTIONS[name]
-        family, _, variant = name.partition("_")
-        usual = variant.removesuffix("_neighbor") if variant not in ("", "images") else "bilinear"
-        if family != "resize" or usual not in RESIZE_METHODS:
-            known = ", ".join(sorted([*FUNCTIONS, "resize", "resize_images"]))
-            raise ValueError(f"the function '{full_name}' is not one of {known}")
-        old = self.tensorflow_1 or bool(variant) or ".v1." in full_name
-
-        def resized(
-            x: Tensor, size: tuple[int, int], method: Any = usual, align_corners: bool = False
-        ) -> Tensor:
-            method = RESIZE_METHODS[method] if isinstance(method, int) else method
-            return resize(x, size, method, old=old or align_corners, align_corners=align_corners)
-
-        return resized
+            return partial(_arithmetic, SPELLED_OUT[name])
+        if name == "resize" and not (self.tensorflow_1 or ".v1." in full_name):
+            return partial(_resize, old=False)
+        if name not in FUNCTIONS:
+            raise ValueError(f"the function '{full_name}' is not one of {', '.join(sorted(FUNCTIONS))}")
+        return FUNCTIONS[name]
 
 
 def _arithmetic(sign: type[ast.operator], left: Any, right: Any) -> Any:

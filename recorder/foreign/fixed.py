@@ -1,11 +1,13 @@
 """Fixed image operations out of stock layers, so that plain Keras opens the result."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from nodes.model.network import check_tensor, keras, tf
+from nodes.model.archive import check_tensor
+from nodes.model.network import keras, tf
 
 Tensor = keras.KerasTensor
 
@@ -36,13 +38,14 @@ def mix(x: Tensor, matrix: Any, axis: int = -1) -> Tensor:
 def resize(x: Tensor, size: Sequence[int], method: str, *, old: bool, align_corners: bool = False) -> Tensor:
     """TensorFlow 1 (`old`) sampled up to half a pixel away from where TensorFlow 2 does."""
     height, width = (int(side) for side in size)
-    if not old and method != "area":
+    if not old and method in ("bilinear", "nearest"):
         return keras.layers.Resizing(height, width, interpolation=method)(x)
-    # No stock layer does these. Resizing is linear, so an identity matrix, resized, does it for one axis.
+    # Keras or LiteRT lacks the rest. Resizing is linear, so an identity matrix, resized, does one axis.
+    function = partial(tf.compat.v1.image.resize, align_corners=align_corners) if old else tf.image.resize
     for axis, after in (1, height), (2, width):
         before = x.shape[axis]
         check_tensor((before, max(before, after)))
         identity = np.eye(before, dtype=np.float32)[..., None]
-        matrix = tf.compat.v1.image.resize(identity, (before, after), method, align_corners)
+        matrix = function(identity, (before, after), method)
         x = mix(x, matrix[..., 0], axis)
     return x

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from msgs import UserError
-from nodes.model.network import check_tensor, deferred_weights, keras
+from nodes.model.archive import check_tensor
+from nodes.model.network import deferred_weights, keras
 from recorder.foreign.description import CODE_KINDS, Layer, describe
 from recorder.foreign.expression import apply_expression
 from recorder.foreign.fixed import Tensor, along, rescale

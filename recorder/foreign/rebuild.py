@@ -5,29 +5,44 @@ from collections import defaultdict
 from graphlib import TopologicalSorter
 
 from msgs import UserError
-from nodes.model.archive import MAX_BYTES, MAX_LAYERS, check_size
+from nodes.model.archive import MAX_BYTES, check_size
+from nodes.model.config import check_layer_count, unsupported
 from nodes.model.network import first_line, keras, load_keras
 from recorder.foreign.description import MODEL_KINDS, Layer, Port
+from recorder.foreign.expression import apply_expression
 from recorder.foreign.fixed import Tensor, rescale
 from recorder.foreign.layers import SUPPORTED, apply_layer
 from recorder.foreign.source import Source
 
 
-def rebuild(source: Source, shape: tuple[int, int, int], output: int | None, gain: float) -> keras.Model:
-    """`shape` is that of the preprocessed frame, and `output` the steering's place among the model's values."""
+def rebuild(
+    source: Source, shape: tuple[int, int, int], then: str | None, output: int | None, gain: float
+) -> keras.Model:
+    """`shape` is the preprocessed frame's, and `output` the steering's place among the model's values."""
     frame = keras.Input(shape)
-    x = _laid_out(frame, source)
+    x = _laid_out(_finish_preprocessing(frame, then, source) if then else frame, source)
+    if len(source.model.inputs) > 1:
+        names = ", ".join(port.layer for port in source.model.inputs)
+        raise UserError(f"{source.path} has the inputs {names}, and a steering model has only the frame.")
     if source.native:
-        results = keras.tree.flatten(load_keras(source.path)(x))
+        network = load_keras(source.path)
+        results = keras.tree.flatten(network(x))
     else:
-        if unsupported := [str(layer) for layer in source.model.leaves() if layer.kind not in SUPPORTED]:
-            raise UserError(
-                f"{source.path} has layers that are not supported: {', '.join(unsupported[:10])}."
-            )
+        if others := [str(layer) for layer in source.model.leaves() if layer.kind not in SUPPORTED]:
+            raise unsupported(source.path, others)
         source.read_weights()
         results = _Builder(source).apply(source.model, [x])
     steering = _steering(results, output, source)
     return keras.Model(frame, steering if gain == 1 else rescale(steering, gain, 0))
+
+
+def _finish_preprocessing(frame: Tensor, expression: str, source: Source) -> Tensor:
+    x = apply_expression(expression, frame, tensorflow_1=False)
+    x = keras.ops.expand_dims(x, -1) if x.ndim == 3 else x
+    if x.ndim != 4:
+        raise UserError(f"--then must make a picture, and it makes the shape {x.shape[1:]}.")
+    source.check_input(x.shape[1:])
+    return x
 
 
 def _laid_out(frame: Tensor, source: Source) -> Tensor:
@@ -39,13 +54,14 @@ def _laid_out(frame: Tensor, source: Source) -> Tensor:
 def _steering(results: list[Tensor], output: int | None, source: Source) -> Tensor:
     rows = [result if result.ndim == 2 else keras.layers.Reshape((-1,))(result) for result in results]
     count = sum(math.prod(row.shape[1:]) for row in rows)
-    if (output is None and count > 1) or (output or 0) not in range(count):
+    if output is None and count > 1:
         raise UserError(
-            f"{source.path} gives {count} value(s) for a frame: say which is the steering "
-            f"with --output, from 0 to {count - 1}."
+            f"{source.path} gives {count} values for a frame: name the steering, as in --output 0."
         )
+    if (output := output or 0) not in range(count):
+        raise UserError(f"--output must be from 0 to {count - 1} for {source.path}, not {output}.")
     values = rows[0] if len(rows) == 1 else keras.layers.Concatenate()(rows)
-    return values if count == 1 else values[:, output : (output or 0) + 1]
+    return values if count == 1 else values[:, output : output + 1]
 
 
 class _Builder:
@@ -59,8 +75,7 @@ class _Builder:
         self.calls += 1
         self.bytes += sum(array.nbytes for array in layer.weights)
         check_size(self.bytes, MAX_BYTES, f"The network in {self.source.path}")
-        if self.calls > MAX_LAYERS:
-            raise UserError(f"{self.source.path} has more than {MAX_LAYERS:,} layers.")
+        check_layer_count(self.calls, self.source.path)
         if layer.kind == "Sequential":
             for inner in layer.layers:
                 inputs = self.apply(inner, inputs)
@@ -77,11 +92,6 @@ class _Builder:
             raise UserError(f"In {self.source.path}, the layer {layer} cannot be rebuilt: {cause}") from None
 
     def _apply_graph(self, model: Layer, inputs: list[Tensor]) -> list[Tensor]:
-        if len(model.inputs) != len(inputs):
-            names = ", ".join(port.layer for port in model.inputs)
-            raise UserError(
-                f"{self.source.path} has the inputs {names}, and a steering model has only the frame."
-            )
         layers = {layer.name: layer for layer in model.layers}
         # Some versions count a nested model's calls from 1, so they are matched in order, not by number.
         numbers = defaultdict(set)

@@ -12,6 +12,7 @@ import h5py
 from msgs import UserError
 from nodes.model import archive
 from nodes.model.archive import MAX_JSON_BYTES, check_file, check_size, parse_json, read_member
+from nodes.model.config import check_layer_count
 from nodes.model.file import is_hdf5, is_json
 from nodes.model.hdf5 import open_hdf5, open_weights
 from recorder.foreign.description import CODE_KINDS, MODEL_KINDS, Layer, describe, input_shape
@@ -31,8 +32,7 @@ class Source:
 
     @property
     def version(self) -> tuple[int, ...]:
-        """Files from before Keras recorded its version are Keras 1."""
-        return tuple(map(int, re.findall(r"\d{1,4}", self.keras_version)[:2])) or (1, 0)
+        return tuple(map(int, re.findall(r"\d{1,4}", self.keras_version)[:2]))
 
     @property
     def takes_channels_first(self) -> bool:
@@ -68,6 +68,43 @@ class Source:
         has_code = any(layer.kind == "Lambda" for layer in self.lambdas)
         return whole and self.version >= (3,) and not has_code
 
+    def accept(self, expressions: list[str], shape: tuple[int, ...] | None) -> None:
+        """Take what the user says of each Lambda layer and of the input, or name all that is lacking."""
+        problems = [self._lambda_problem(len(expressions)), self._shape_problem(shape) if shape else None]
+        if any(problems):
+            raise UserError(f"{self.path} " + " It also ".join(filter(None, problems)))
+        for layer, expression in zip(self.lambdas, expressions, strict=False):
+            layer.expression = expression
+
+    def check_input(self, shape: tuple[int, ...]) -> None:
+        if problem := self._shape_problem(shape):
+            raise UserError(f"{self.path} {problem}")
+
+    def _lambda_problem(self, given: int) -> str | None:
+        layers = [] if self.native else self.lambdas
+        if len(layers) == given:
+            return None
+        if not layers:
+            return (
+                "has no Lambda layer: state what happened outside the model with --scale, --offset or --then."
+            )
+        return (
+            f"stores code, which is never run, in {', '.join(map(str, layers))}: say what each did, "
+            f'in order, as in --lambda "x/255-0.5" ({len(layers)} needed, {given} given).'
+        )
+
+    def _shape_problem(self, made: tuple[int, ...]) -> str | None:
+        wanted = tuple(side or ours for side, ours in zip(self.image_shape, made, strict=True))
+        if wanted == made:
+            return None
+        height, width, channels = wanted
+        grey = " --colour grey" if channels == 1 else ""
+        return (
+            f"takes pictures of {width} x {height} x {channels}, but the stated preprocessing makes "
+            f"{made[1]} x {made[0]} x {made[2]}: say what its drive.py did to a frame, "
+            f"as in --rows 60:140 --size {width}x{height}{grey}."
+        )
+
     def read_weights(self) -> None:
         with _open(self.weights_path) as file:
             attach_weights(self.model, file)
@@ -101,12 +138,15 @@ def _source(path: Path, weights: Path, config: Any, version: str) -> Source:
         model, shape = describe(config), input_shape(config)
     except (KeyError, TypeError, AttributeError):
         raise UserError(f"{path} does not describe a Keras model.") from None
+    check_layer_count(len(list(model.leaves())), path)
     if model.kind not in MODEL_KINDS:
         raise UserError(
             f"{path} holds a {model.kind}, which is defined by its author's code: "
             "only Sequential and functional models can be converted."
         )
-    return Source(path, weights, model, shape, str(config.get("keras_version", version)))
+    # The JSON of Keras 3 names no version, and neither did that of the first Keras 1.
+    version = config.get("keras_version") or version or ("3" if "module" in config else "1")
+    return Source(path, weights, model, shape, str(version))
 
 
 @contextmanager

@@ -71,7 +71,7 @@ def _attach_listed(model: Layer, group: h5py.Group) -> None:
         for layer in model.layers
         # Within a nested model, frozen layers are stored last.
         for leaf in sorted(layer.leaves(), key=lambda leaf: not leaf.settings.get("trainable", True))
-        if leaf.kind in WEIGHTED_KINDS
+        if leaf.kind in WEIGHTED_KINDS and leaf.settings.get("mean") is None  # A given mean is not a weight.
     ]
     if len(owners) != len(layers):
         raise UserError(
