@@ -23,6 +23,8 @@ def turns_and_sides(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def middle_line(corners: Sequence[Corner]) -> tuple[np.ndarray, np.ndarray]:
     """Evenly spaced places and their heights, from where the first corner's arc begins."""
+    if (corners[0].x, corners[0].y) == (corners[-1].x, corners[-1].y):  # The loop was closed by hand.
+        corners = corners[:-1]
     places = np.array([complex(corner.x, corner.y) for corner in corners])
     radii = np.array([corner.radius for corner in corners])
     turns, sides = turns_and_sides(places)

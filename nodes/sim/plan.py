@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.inspect import LiteralType, StructType, Type, VarTupleType, type_info
 
 from msgs.errors import UserError, suggest
 from nodes.sim.signs import GTSRB_CLASSES
@@ -20,7 +21,7 @@ Band = Annotated[float, Meta(ge=0, le=4)]
 Coordinate = Annotated[float, Meta(ge=-10_000, le=10_000)]
 Distance = Annotated[float, Meta(ge=0, le=10_000)]
 Barrier = Literal["wall", "blocks", "rail", "posts", "tyres"]
-Feature = Literal["bridge", "kerb", "dirt", "water", "bank", "cliff", "drop", "shade", "lamps"] | Barrier
+Feature = Literal["bridge", "kerb", "dirt", "water", "bank", "cliff", "drop", "shade", "lamps", Barrier]
 Plant = Literal["pine", "broadleaf", "palm"]
 
 
@@ -49,13 +50,9 @@ class Stretch(Part, frozen=True, kw_only=True):
 class Signpost(Part, frozen=True, kw_only=True):
     """A sign at a distance from the first corner, on the right of the traffic that it faces."""
 
-    kind: str
+    kind: Literal[tuple(GTSRB_CLASSES)]  # type: ignore[valid-type]
     at: Distance
     facing: Literal["forward", "reverse"] = "forward"
-
-    def __post_init__(self) -> None:
-        if self.kind not in GTSRB_CLASSES:
-            raise ValueError(f"there is no sign '{self.kind}'. {suggest(self.kind, GTSRB_CLASSES)}")
 
 
 class Look(Part, frozen=True, kw_only=True):
@@ -118,9 +115,9 @@ def read_plan(path: Path) -> Plan:
     if not path.is_file():
         raise UserError(f"There is no track file {path}.")
     content = read_yaml(path)
-    _check_keys(content, Plan, path)
+    _check_names(content, type_info(Plan), path)
     try:
-        plan = msgspec.convert(content, Plan)
+        plan = msgspec.convert(content, Plan, strict=False)  # YAML takes 1e3 for text.
     except msgspec.ValidationError as error:
         raise UserError(f"{path}: {str(error).replace('$.', '')}.") from error
     if plan.like == "lake":
@@ -129,15 +126,16 @@ def read_plan(path: Path) -> Plan:
     return msgspec.structs.replace(plan, look=msgspec.structs.replace(named_plan(plan.like).look, **changes))
 
 
-def _check_keys(content: Any, kind: type[Part], path: Path) -> None:
-    """Name the nearest valid key, which msgspec does not."""
-    if isinstance(content, list):
+def _check_names(content: Any, kind: Type, path: Path, key: str = "") -> None:
+    """Offer the nearest valid key or choice, which msgspec does not."""
+    if isinstance(kind, VarTupleType) and isinstance(content, list):
         for item in content:
-            _check_keys(item, kind, path)
-    elif isinstance(content, dict):
-        valid = kind.__struct_encode_fields__
-        for key, value in content.items():
-            if key not in valid:
-                raise UserError(f"{path} has the unknown key '{key}'. {suggest(key, valid)}")
-            if inner := {"corners": Corner, "stretches": Stretch, "signs": Signpost, "look": Look}.get(key):
-                _check_keys(value, inner, path)
+            _check_names(item, kind.item_type, path)
+    elif isinstance(kind, StructType) and isinstance(content, dict):
+        fields = {each.encode_name: each.type for each in kind.fields}
+        for inner, value in content.items():
+            if inner not in fields:
+                raise UserError(f"{path} has the unknown key '{inner}'. {suggest(inner, fields)}")
+            _check_names(value, fields[inner], path, inner)
+    elif isinstance(kind, LiteralType) and content not in kind.values:
+        raise UserError(f"{path}: '{key}' cannot be '{content}'. {suggest(content, map(str, kind.values))}")

@@ -55,8 +55,8 @@ def boulder(look: Look, random: np.random.Generator) -> Art:
 
 def lamp() -> Art:
     picture = np.zeros((_TALL, 64, 4), np.uint8)
-    cv2.polylines(picture, [np.array([(32, _TALL), (32, 20), (38, 8), (54, 3)])], False, rgba(_STEEL, 0.6), 2)
-    cv2.ellipse(picture, (55, 4), (7, 3), 0, 0, 360, rgba(_STEEL), -1)
+    cv2.polylines(picture, [np.array([(32, _TALL), (32, 20), (38, 8), (54, 3)])], False, rgba(_STEEL, 0.6), 3)
+    cv2.ellipse(picture, (55, 4), (7, 2), 0, 0, 360, rgba(_STEEL), -1)
     return Art(picture, 8.0)
 
 

@@ -62,8 +62,7 @@ class Barriers:
         spots = canvas.spots(columns, top).repeat(counts) + down * STRIDE
         near = near.astype(np.float32).repeat(counts) * (colours != 0)
         # The allowance keeps the ground from hiding a panel's own foot.
-        shown = canvas.plot(spots, near * 1.03, colours, self._light[panel].repeat(counts))
-        canvas.occupy(spots[shown], near[shown])
+        canvas.plot(spots, near * 1.03, colours, self._light[panel].repeat(counts))
 
 
 def _panels(look: Look) -> np.ndarray:

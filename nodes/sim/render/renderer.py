@@ -51,9 +51,9 @@ class Renderer:
     def image(self, place: complex, heading: float, camera: Camera) -> np.ndarray:
         scenery, canvas, view = self._scenery, self._canvas, self.view(place, heading, camera)
         scenery.sky.draw(canvas, view, skyline=scenery.ground.draw(canvas, view))
+        scenery.sprites.draw(canvas, view)
         scenery.barriers.draw(canvas, view)
         self._signposts.draw(canvas, view)
-        scenery.sprites.draw(canvas, view)
         scenery.bonnets[camera].draw(canvas.picture)
         return cv2.cvtColor(canvas.picture, cv2.COLOR_RGBA2RGB)
 

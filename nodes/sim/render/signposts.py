@@ -62,7 +62,6 @@ class Signposts:
         )
         behind = canvas.picture[patch] * (1 - sign[..., 3:] / np.float32(255))
         canvas.picture[patch] = np.minimum(behind + sign * np.float32(self._brightness), 255)
-        canvas.nearness[patch][sign[..., 3] > 64] = nearness
 
 
 @functools.cache

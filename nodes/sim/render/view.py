@@ -63,18 +63,15 @@ class Canvas:
         there = self._nearness.take(spots, mode="clip")
         return (there > nearness) & (there < np.inf)
 
-    def plot(
-        self, spots: np.ndarray, nearness: np.ndarray, colours: np.ndarray, light: np.ndarray
-    ) -> np.ndarray:
-        """Draw the packed colours that nothing hides, later ones on top, and say which those are."""
-        shown = self._nearness.take(spots, mode="clip") < nearness
+    def plot(self, spots: np.ndarray, nearness: np.ndarray, colours: np.ndarray, light: np.ndarray) -> None:
+        """Draw the packed colours that nothing hides, later ones on top."""
         if len(spots):
+            # Hidden pixels all go to the first spot, in the margin, which is quicker than leaving them out.
+            spots = spots * (self._nearness.take(spots, mode="clip") < nearness)
             lit = cv2.multiply(unpacked(colours[None]), unpacked(light[None]), scale=1 / NEUTRAL)
-            self._pixels.ravel()[spots * shown] = packed(lit)[0]
-        return shown
-
-    def occupy(self, spots: np.ndarray, nearness: np.ndarray) -> None:
-        self._nearness.ravel()[spots] = nearness
+            self._pixels.ravel()[spots] = packed(lit)[0]
+            self._nearness.ravel()[spots] = nearness
+            self._nearness[0, 0] = np.inf
 
 
 def runs(starts: np.ndarray, counts: np.ndarray, step: int = 1) -> np.ndarray:
