@@ -1,1 +1,1 @@
-"""Traffic signs: their names, how a picture is prepared, and the shipped classifier."""
+"""Traffic signs: finding them in frames, naming them, and the shipped classifier."""

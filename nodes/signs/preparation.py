@@ -21,6 +21,7 @@ def even_contrast(picture: np.ndarray) -> np.ndarray:
     """Each pixel against its neighbourhood's brightness and contrast, so that shade and glare drop out."""
     values = cv2.LUT(picture, _ROOTS)
     values -= _neighbourhood(values)
+    values -= np.array(cv2.mean(values)[:3], np.float32)  # The colour of the light.
     contrast = np.sqrt(np.abs(_neighbourhood(values * values)))  # Running sums can dip just below zero.
     return values / (contrast + (0.5 * contrast.mean() + _FLAT))
 

@@ -39,7 +39,7 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __call__(self, picture: np.ndarray, label: int, size: int, random: Random) -> tuple[np.ndarray, int]:
         if label in MIRRORED and random.random() < self.mirror:
             picture, label = cv2.flip(picture, 1), MIRRORED[label]
-        picture = self._move(resize(picture, size), random)
+        picture = self._move(picture, size, random)
         for share, change in (
             (self.cover, _cover),
             (self.light, _relight),
@@ -51,18 +51,23 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 picture = change(picture, random)
         return picture, label
 
-    def _move(self, picture: np.ndarray, random: Random) -> np.ndarray:
+    def _move(self, picture: np.ndarray, size: int, random: Random) -> np.ndarray:
         def within(limit: float) -> float:
             return random.triangular(-limit, limit)
 
-        size = len(picture)
         scale = math.exp(within(self.zoom))
         if random.random() < self.loose:
             scale *= random.uniform(0.65, 0.9)
         middle = np.full(2, (size - 1) / 2)
         turn = cv2.getRotationMatrix2D((0, 0), within(self.rotate), scale)[:, :2]
-        linear = turn @ (np.eye(2) + [[within(self.skew), within(self.skew)], [within(self.skew), 0]])
-        offset = middle - linear @ middle + [size * within(self.shift), size * within(self.shift)]
+        skew = np.array([[within(self.skew), within(self.skew)], [within(self.skew), 0]])
+        linear = turn @ (np.eye(2) + skew)
+        # Resizing in the same warp spares the picture a second blurring.
+        extent = np.array(picture.shape[1::-1])
+        linear *= size / extent
+        offset = (
+            middle - linear @ (extent - 1) / 2 + size * np.array([within(self.shift), within(self.shift)])
+        )
         matrix = np.column_stack([linear, offset])
         return cv2.warpAffine(picture, matrix, (size, size), borderMode=cv2.BORDER_REPLICATE)
 
@@ -73,7 +78,10 @@ def _cover(picture: np.ndarray, random: Random) -> np.ndarray:
     start = (random.randrange(size), random.randrange(size))
     covered = picture.copy()
     if random.random() < 0.5:
-        end = (start[0] + random.randint(-size // 3, size // 3), start[1] + random.randint(-size // 3, size // 3))
+        end = (
+            start[0] + random.randint(-size // 3, size // 3),
+            start[1] + random.randint(-size // 3, size // 3),
+        )
         colour = picture[random.randrange(size), random.randrange(size)].tolist()
         return cv2.line(covered, start, end, colour, random.randint(1, size // 8))
     end = (random.randrange(size), random.randrange(size))
@@ -94,7 +102,7 @@ def _relight(picture: np.ndarray, random: Random) -> np.ndarray:
 
 def _smear(picture: np.ndarray, random: Random) -> np.ndarray:
     """The blur of a moving camera."""
-    reach = random.randint(1, 3)
+    reach = random.choice((1, 2, 2, 3))
     across, down = random.randint(-reach, reach), random.randint(-reach, reach)
     streak = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
     cv2.line(streak, (reach - across, reach - down), (reach + across, reach + down), (1,))

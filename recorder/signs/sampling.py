@@ -15,7 +15,7 @@ def held_out(labels: np.ndarray, tracks: np.ndarray, share: float, seed: int) ->
 
 
 def epoch_order(labels: np.ndarray, balance: float, generator: np.random.Generator) -> np.ndarray:
-    """As many rows as there are labels, shuffled. `balance` runs from 0, each row once, to 1, each class as often."""
+    """One row for each label, shuffled. `balance` runs from 0, each row once, to 1, each class as often."""
     weights = np.bincount(labels)[labels] ** -float(balance)
     # Evenly spaced draws give every row its due, give or take one showing.
     edges = np.cumsum(weights * (len(labels) / weights.sum()))

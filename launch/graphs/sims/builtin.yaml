@@ -6,6 +6,7 @@ args:
   direction: forward  # forward, reverse or both
   laps: 1             # Of each track, in each direction; 0 drives for ever.
   side_cameras: false
+  signs: false
   off_road: stop      # stop, or put_back and drive on
 
 realtime: ${realtime}
@@ -18,4 +19,5 @@ nodes:
     direction: ${direction}
     laps: ${laps}
     side_cameras: ${side_cameras}
+    signs: ${signs}
     off_road: ${off_road}
