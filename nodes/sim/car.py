@@ -4,11 +4,10 @@ import cmath
 import math
 from dataclasses import dataclass
 
-from nodes.vehicle import ACCELERATION, BRAKING_ABOVE_MPH, DRAG, MPH, TOP_SPEED_MPH, curvature_of
+from nodes.vehicle import ACCELERATION, BRAKING_ABOVE_MPH, DRAG, MPH, REVERSING, TOP_SPEED_MPH, curvature_of
 
 TICK = 0.02
 GRAVITY = 9.81
-_REVERSING = 1.7  # In m/s2, at full negative throttle.
 _FULL_GRIP_BRAKE = 0.05  # This much brake already takes the tyres to their limit.
 _TOP_SPEED = TOP_SPEED_MPH * MPH
 
@@ -41,7 +40,7 @@ class Car:
             self.brake = max(-throttle, 0.0)
         elif throttle < 0:
             # At walking pace nothing else releases the brake, so it can stay on for good.
-            self.brake, push = 0.0, _REVERSING * throttle
+            self.brake, push = 0.0, REVERSING * throttle
         velocity += (push - DRAG * velocity - GRAVITY * math.sin(slope)) * seconds
         braking = GRAVITY * min(self.brake / _FULL_GRIP_BRAKE, 1.0) * seconds
         self.velocity = math.copysign(max(abs(velocity) - braking, 0.0), velocity)

@@ -36,7 +36,8 @@ def ready(name):
 
 def frame_milliseconds(world):
     start = time.perf_counter()
-    for world.station in np.linspace(0, world.track.length, FRAMES).tolist():
+    for station in np.linspace(0, world.track.length, FRAMES).tolist():
+        world.station = station
         world.put_back()
         world.image()
     return (time.perf_counter() - start) / FRAMES * 1000

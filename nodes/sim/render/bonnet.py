@@ -39,9 +39,9 @@ class Bonnet:
             cv2.fillPoly(picture, at(_LAMP), rgba((240, 240, 236)))
             for seam in _SEAMS:
                 cv2.polylines(picture, at(seam), False, rgba(colour, 0.35), 3)
-        picture = cv2.resize(picture, (WIDTH, HEIGHT - BONNET_ROW), interpolation=cv2.INTER_AREA)
-        self._picture = cv2.cvtColor(picture, cv2.COLOR_mRGBA2RGBA)
-        self._mask = (picture[..., 3] > 127).view(np.uint8)
+        small = cv2.resize(picture, (WIDTH, HEIGHT - BONNET_ROW), interpolation=cv2.INTER_AREA)
+        self._picture = cv2.cvtColor(small, cv2.COLOR_mRGBA2RGBA)
+        self._mask = (small[..., 3] > 127).view(np.uint8)
 
     def draw(self, picture: np.ndarray) -> None:
         cv2.copyTo(self._picture, self._mask, picture[BONNET_ROW:])

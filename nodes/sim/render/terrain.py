@@ -52,6 +52,7 @@ class Terrain:
         self.distance, labels = cv2.distanceTransformWithLabels(
             off_line, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
         )
+        labels = np.asarray(labels, np.int32)
         point_of = np.zeros(labels.max() + 1, np.int32)
         point_of[labels[rows, columns]] = np.arange(len(line))
         self._point = point_of[labels]

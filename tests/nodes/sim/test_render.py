@@ -56,8 +56,8 @@ def test_a_hill_ahead_rises_above_the_horizon(tmp_path):
     def top_of_road(height):
         path = tmp_path / f"{height}.yaml"
         path.write_text(
-            f"corners: [{{x: 0, y: 0}}, {{x: 90, y: 0}}, {{x: 200, y: 0, height: {height}}}, {{x: 200, y: 200}},"
-            " {x: 0, y: 200}]\nlook: {road: [255, 0, 255], trees: 0}",
+            f"corners: [{{x: 0, y: 0}}, {{x: 90, y: 0}}, {{x: 200, y: 0, height: {height}}},"
+            " {x: 200, y: 200}, {x: 0, y: 200}]\nlook: {road: [255, 0, 255], trees: 0}",
             encoding="utf-8",
         )
         red, green, blue = standing(str(path), 80).image().transpose(2, 0, 1).astype(int)
