@@ -46,6 +46,7 @@ class Layer:
     options: Settings = field(default_factory=dict)
     hosts: Settings = field(default_factory=dict)
     nodes: dict[str, Settings] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)  # All that were read, once they are merged.
 
     def merge(self, above: "Layer") -> None:
         self.args |= above.args
@@ -66,7 +67,10 @@ def read_settings(name: str | Path, overrides: Iterable[str] = ()) -> Layer:
     """Includes merge first, then the file, then the command line. Arguments are then put in place."""
     command_line = _parse_overrides(overrides)
     path = find_graph(str(name), Path())
-    merged = _read_with_includes(path, {}, command_line.args, (), [])
+    opened: list[Path] = []
+    merged = _read_with_includes(path, {}, command_line.args, (), opened)
+    merged.files = opened
+    _refuse_idle_arguments(merged.args, opened)
     for group, what in (("args", "argument"), ("nodes", "node")):
         known = getattr(merged, group)
         for key, given in getattr(command_line, group).items():
@@ -97,6 +101,16 @@ def shipped_types() -> list[str]:
     """The node types that the shipped graphs use."""
     nodes = [node for path in SHIPPED.rglob("*.yaml") for node in read_yaml(path).get("nodes", {}).values()]
     return sorted({node["type"] for node in nodes if "type" in node and ".py:" not in node["type"]})
+
+
+def _refuse_idle_arguments(args: Settings, opened: list[Path]) -> None:
+    """An argument that no graph uses is a misspelling, which would otherwise change nothing in silence."""
+    if all(path.is_relative_to(SHIPPED) for path in opened):
+        return
+    texts = (path.read_text("utf-8", "replace") for path in {*opened, *SHIPPED.rglob("*.yaml")})
+    used = {name for text in texts for name in _ARGUMENT.findall(text)}
+    for name in args.keys() - used:
+        raise UserError(f"{args[name].origin} sets an argument '{name}' that nothing uses. {suggest(name, used)}")
 
 
 def _read_with_includes(
