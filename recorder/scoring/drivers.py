@@ -15,7 +15,11 @@ from nodes.steering import SteeringModel
 
 STRAIGHT, SHIPPED_NAME = "straight", "shipped"
 # These set up the simulator's node, which scoring stands in for.
-_COURSE_OPTIONS = {"track": "--track", "direction": "--direction", "laps": "--laps"}
+_COURSE_OPTIONS = {
+    "track": "--track, or a sweep's 'tracks',",
+    "direction": "--direction, or a sweep's 'direction',",
+    "laps": "--laps, or a sweep's 'laps',",
+}
 
 
 class Straight(Node):
@@ -42,9 +46,7 @@ class Driver:
 
 def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: Sequence[str] = ()) -> Driver:
     """`model` is a file, `shipped`, `straight`, or None for the graph's choice. Its nodes are tried once."""
-    for override in overrides:
-        if option := _COURSE_OPTIONS.get(override.partition(":=")[0].removeprefix("sim.")):
-            raise UserError(f"'{override}' has no effect on scoring, which takes {option}.")
+    refuse_course_overrides(overrides)
     if model == STRAIGHT:
         return _never_steering(graph, overrides)
     path = SHIPPED_MODEL if model == SHIPPED_NAME else model and Path(model).expanduser().absolute()
@@ -62,6 +64,12 @@ def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: 
         model = SHIPPED_NAME if networks[0].model == SHIPPED_MODEL else str(networks[0].model)
     name = model or " + ".join(type(node).__name__ for node in nodes if steering_port(node))
     return Driver(name, graph, overrides, sees)
+
+
+def refuse_course_overrides(overrides: Sequence[str]) -> None:
+    for override in overrides:
+        if (name := override.partition(":=")[0].removeprefix("sim.")) in _COURSE_OPTIONS:
+            raise UserError(f"'{override}' has no effect on scoring. Use {_COURSE_OPTIONS[name]} instead.")
 
 
 def steering_port(node: Node) -> str | None:

@@ -1,0 +1,1 @@
+"""Training and scoring every variant in a grid, here or on a Ray cluster."""
