@@ -15,6 +15,7 @@ BRAKING_ABOVE_MPH = 5.0
 # dv/dt = ACCELERATION * throttle - DRAG * v, in SI units.
 ACCELERATION = 5.7
 DRAG = 0.108
+REVERSING = 1.7  # In m/s2, at full negative throttle.
 # The car turns a little less than a bicycle of its wheelbase would.
 _YAW_GAIN = 0.92
 _FULL_LOCK = np.radians(FULL_LOCK_DEGREES)

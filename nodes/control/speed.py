@@ -9,7 +9,7 @@ from msgs import Controls, Sign, Telemetry, Throttle
 from nodes import Input, Node, Output
 from nodes.control.cruise import Cruise, cornering_speed
 from nodes.control.person import Presence
-from nodes.control.rules import Rules
+from nodes.control.rules import Demand, Rules
 from nodes.control.stopping import Stop
 
 NotNegative = Annotated[float, Meta(ge=0)]
@@ -74,18 +74,20 @@ class Speed(Node):
 
     def _answer(self, car: Telemetry) -> None:
         self.waiting, self.answered_at = None, car.stamp
-        value = self._throttle(car, self.rules.allowed(car.stamp, car.speed))
+        value = self._throttle(car, self.rules.demand(car.stamp, car.speed))
         self.throttle.publish(Throttle(value=value, frame_id=car.frame_id, stamp=car.stamp))
 
-    def _throttle(self, car: Telemetry, allowed: float) -> float:
+    def _throttle(self, car: Telemetry, demand: Demand) -> float:
         pedal = self.person.latest.pedal if self.person.latest else None
         if pedal is not None and self.presence.is_fresh(car.stamp):
             self.stop = Stop()
             return pedal
         # The wheels' own angle is the last steering, with no wait for the network and no race with it.
-        target = min(self.speed, allowed, cornering_speed(car.steering, self.cornering))
+        target = min(self.speed, demand.speed, cornering_speed(car.steering, self.cornering))
         if target > 0 and pedal is None:  # If a person vanishes with a foot down, we stop.
             self.stop = Stop()
+            if demand.throttle is not None:
+                return demand.throttle
             self.cruise.kp, self.cruise.ki = self.kp, self.ki
             return self.cruise.throttle(target, car.speed, car.stamp)
         return self.stop.throttle(car.speed)

@@ -65,9 +65,8 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         # Resizing in the same warp spares the picture a second blurring.
         extent = np.array(picture.shape[1::-1])
         linear *= size / extent
-        offset = (
-            middle - linear @ (extent - 1) / 2 + size * np.array([within(self.shift), within(self.shift)])
-        )
+        shift = size * np.array([within(self.shift), within(self.shift)])
+        offset = middle + shift - linear @ (extent - 1) / 2
         matrix = np.column_stack([linear, offset])
         return cv2.warpAffine(picture, matrix, (size, size), borderMode=cv2.BORDER_REPLICATE)
 
