@@ -81,6 +81,7 @@ def _values(frame: Frame, command: Command) -> tuple[float, ...]:
     if not all(map(math.isfinite, numbers)):
         raise BadMessage(f"frame {frame.frame_id} has a value that is not a number")
     label = math.nan if command.label is None or command.driver == "model" else command.label
+    label = math.copysign(1, label) if abs(label) > 1 else label
     return frame.stamp, command.steering, label, command.throttle, frame.speed, command.mode == "recovery"
 
 

@@ -34,9 +34,9 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def names(self, pictures: bool = False) -> Iterator[str]:
+    def names(self, under: str = "", pictures: bool = False) -> Iterator[str]:
         """The files in and below it. Only with `pictures` does that include those in `IMG` folders."""
-        pending, seen, count = [""], set(), 0
+        pending, seen, count = [under], set(), 0
         while pending and count < MAX_FILES:
             folder = pending.pop()
             if (real := (self.path / folder).resolve()) in seen:
@@ -88,8 +88,8 @@ class Zip:
     def __reduce__(self) -> tuple[Any, ...]:
         return Zip, (self.path,)
 
-    def names(self, pictures: bool = False) -> Iterator[str]:
-        return (name for name in self._members if not any(map(_hidden, name.split("/"))))
+    def names(self, under: str = "", pictures: bool = False) -> Iterator[str]:
+        return (n for n in self._members if n.startswith(under) and not any(map(_hidden, n.split("/"))))
 
     def may_hold(self, name: str) -> bool:
         return name in self._members or not name or name.endswith("/")

@@ -1,11 +1,10 @@
 """Splitting a log's lines into fields, and telling which field is which."""
 
 import csv
-import itertools
 import re
 from collections.abc import Sequence
 
-from recorder.data.logs.numbers import LIMITS, BadRow, number
+from recorder.data.logs.numbers import LIMITS, BadRow
 from recorder.data.recording import CAMERAS
 
 _PICTURE_ENDINGS = (".jpg", ".jpeg", ".png")
@@ -96,6 +95,6 @@ def numbers_of(fields: list[str], places: list[int], header: list[str] | None) -
         columns = header[cameras[-1] + 1 :]
     # Counting from the pictures passes over an index column, and over unquoted commas in a path.
     start = places[: len(CAMERAS)][-1] + 1
-    if len(places) < len(CAMERAS):
-        start += sum(1 for _ in itertools.takewhile(lambda field: number(field) is None, fields[start:]))
+    for _ in CAMERAS[len(places) :]:  # An absent camera may have left a blank, or a word such as None.
+        start += start < len(fields) and not any(map(str.isdigit, fields[start]))
     return columns, fields[start:]

@@ -58,4 +58,5 @@ class PictureFinder:
 
     @functools.cached_property
     def _everywhere(self) -> dict[str, str]:
-        return {posixpath.basename(name).lower(): name for name in self._store.names(pictures=True)}
+        names = self._store.names(f"{self._folder}/".lstrip("/"), pictures=True)
+        return {posixpath.basename(name).lower(): name for name in names}

@@ -18,7 +18,7 @@ class BadRow(ValueError):
     """One row cannot be used. The text follows the row's number in a sentence."""
 
 
-class OutOfRange(BadRow):
+class BadNumber(BadRow):
     """If many rows are so, the others cannot be trusted either."""
 
 
@@ -40,9 +40,9 @@ def values_of(cells: Cells) -> tuple[float, ...]:
         if value is None:
             if _GROUPED.fullmatch(cell):
                 raise Mangled(f"has the {column} {cell}")
-            raise BadRow(f"has {cell[:40]!r} for its {column}" if cell else f"has no {column}")
+            raise BadNumber(f"has {cell[:40]!r} for its {column}") if cell else BadRow(f"has no {column}")
         if abs(value) > limit:
-            raise OutOfRange(f"has the {column} {cell[:40]}, which is beyond {limit:g}")
+            raise BadNumber(f"has the {column} {cell[:40]}, which is beyond {limit:g}")
         values.append(value)
     return tuple(values)
 
