@@ -62,7 +62,7 @@ def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: 
     sees = any(port.kind is Frame for node in nodes for port in node.inputs.values())
     if model is None and len(networks) == 1 and networks[0].model:
         model = SHIPPED_NAME if networks[0].model == SHIPPED_MODEL else str(networks[0].model)
-    name = model or " + ".join(type(node).__name__ for node in nodes if steering_port(node))
+    name = model or " + ".join(type(n).__name__ for n in nodes if steering_port(n) and not n.chooser)
     return Driver(name, graph, overrides, sees)
 
 
