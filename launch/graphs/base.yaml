@@ -23,3 +23,7 @@ nodes:
     type: recorder.nodes.record:Recorder
     enabled: ${record}
     folder: ${recordings}
+  dashboard:
+    type: recorder.nodes.review:ReviewingDashboard
+    enabled: ${dashboard}
+    folder: ${recordings}

@@ -6,3 +6,8 @@ args:
 nodes:
   arbiter:
     inputs: {person: person, telemetry: telemetry}
+  dashboard:
+    sole_driver: true
+  recorder:
+    paused: true    # Until the person presses Record.
+    keep: labelled  # Nothing is kept while nobody is there.

@@ -1,0 +1,87 @@
+// Asks the node for views, one at a time, and hands them to the panels.
+
+import { drawCamera, drawTensor, showFigures, showWaiting } from "./camera.js";
+import { drawCharts, remember } from "./charts.js";
+import { $, set, show } from "./dom.js";
+import { showDriving } from "./driving.js";
+import { showGraph } from "./graph.js";
+import { drawMap } from "./map.js";
+import { showRecording } from "./record.js";
+import { enterReview } from "./review.js";
+import { connect, wish } from "./socket.js";
+import { showTuning } from "./tuning.js";
+
+// The page shares the processor with the car. Only a driver gets every picture.
+const WATCHING_PAUSE_MS = 45;
+const PANELS_MS = 200;
+
+let state = {}; // The newest of everything, and empty while there is no connection.
+let unshown = new Set();
+let asked = false, panelsDue = false;
+
+function look() {
+  if (asked || (state.setup && (document.hidden || $("cockpit").hidden))) return;
+  asked = true;
+  wish("look");
+}
+
+async function see(json) {
+  const view = JSON.parse(json);
+  Object.assign(state, view);
+  for (const name in view) unshown.add(name);
+  if (view.setup) choosePage();
+  if (view.command) remember(state);
+  if (!panelsDue) setTimeout(showPanels, PANELS_MS);
+  panelsDue = true;
+  try {
+    if (view.frame) await drawCamera(state);
+  } finally {
+    setTimeout(() => ((asked = false), look()), state.seat === "yours" ? 0 : WATCHING_PAUSE_MS);
+  }
+}
+
+function showPanels() {
+  const fresh = unshown;
+  unshown = new Set();
+  panelsDue = false;
+  showWaiting(state);
+  showDriving(state);
+  if (!state.setup) return;
+  showFigures(state);
+  showRecording(state, fresh.has("record_status"));
+  if (fresh.has("health")) showTuning(state.health.settings), showGraph(state.health.nodes);
+  if (fresh.has("tensor")) drawTensor(state.tensor);
+  if (fresh.has("telemetry")) drawMap(state);
+  if (fresh.has("command")) drawCharts();
+}
+
+function showConnection(online) {
+  state = {};
+  asked = false;
+  set("connection", { textContent: online ? "Live" : "Offline", "data-state": online ? "running" : "failed" });
+  set("cockpit", { className: online ? "" : "offline" });
+  if (online) look();
+  else unshown.clear(), showPanels();
+}
+
+function choosePage() {
+  if (!state.setup) return;
+  const { reviewable, inputs } = state.setup;
+  const onlyReview = inputs.every((name) => name === "health");
+  const page = reviewable && (location.hash === "#review" || onlyReview) ? "review" : "cockpit";
+  show("review-link", reviewable);
+  show("cockpit-link", page === "cockpit" || !onlyReview);
+  for (const name of ["cockpit", "review"]) {
+    show(name, name === page);
+    set(`${name}-link`, { "aria-current": name === page });
+  }
+  unshown = new Set(Object.keys(state));
+  showDriving(state);
+  if (page === "review") enterReview();
+  look();
+}
+
+addEventListener("hashchange", choosePage);
+addEventListener("resize", () => (unshown = new Set(Object.keys(state))));
+document.addEventListener("visibilitychange", look);
+connect({ view: see, connect: () => showConnection(true), disconnect: () => showConnection(false) });
