@@ -34,7 +34,8 @@ tools, each with its own --help:
 
 def main() -> int | None:
     if sys.argv[1:2] and sys.argv[1] in _TOOLS:
-        return _use_tool(sys.argv[1], sys.argv[2:])
+        _use_tool(sys.argv[1], sys.argv[2:])
+        return None
     parser = argparse.ArgumentParser(
         prog="python -m launch",
         description="Run a graph, one process to a node.",

@@ -110,7 +110,9 @@ def _refuse_idle_arguments(args: Settings, opened: list[Path]) -> None:
     texts = (path.read_text("utf-8", "replace") for path in {*opened, *SHIPPED.rglob("*.yaml")})
     used = {name for text in texts for name in _ARGUMENT.findall(text)}
     for name in args.keys() - used:
-        raise UserError(f"{args[name].origin} sets an argument '{name}' that nothing uses. {suggest(name, used)}")
+        raise UserError(
+            f"{args[name].origin} sets an argument '{name}' that nothing uses. {suggest(name, used)}"
+        )
 
 
 def _read_with_includes(

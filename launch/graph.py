@@ -29,7 +29,7 @@ class Member:
     node: Node
     inputs: dict[str, str]
     outputs: dict[str, str]
-    required: set[str]  # Inputs that must have a publisher.
+    required: dict[str, str]  # Inputs that must have a publisher, and the file that wired each.
     host: str | None = None
 
     def blamed(self) -> contextlib.AbstractContextManager[None]:
@@ -55,8 +55,9 @@ class Graph:
             raise UserError(f"{name} has no nodes to run.")
         self.topics = self._find_topics()
         for member in self.members.values():
-            with member.blamed():
-                self._connect(member)
+            for name, topic in list(member.inputs.items()):
+                with blame(member.required.get(name, member.origin), member.name):
+                    self._connect(member, name, topic)
         for member in list(self.members.values()):
             if member.node.chooser and len(member.inputs) == 1:
                 self._bypass(member)
@@ -94,26 +95,23 @@ class Graph:
                 topics[topic] = Topic(member.name, member.node.outputs[port].kind)
         return topics
 
-    def _connect(self, member: Member) -> None:
-        for name, topic in list(member.inputs.items()):
-            port = member.node.inputs[name]
-            if topic not in self.topics:
-                if name in member.required:
-                    fitting = [
-                        other for other, found in self.topics.items() if issubclass(found.kind, port.kind)
-                    ]
-                    advice = suggest(topic, fitting or self.topics)
-                    raise UserError(f"nobody publishes '{topic}', which its input '{name}' reads. {advice}")
-                del member.inputs[name]
-                continue
-            publisher, kind = self.topics[topic]
-            if not issubclass(kind, port.kind):
-                fitting = [other for other, found in self.topics.items() if issubclass(found.kind, port.kind)]
-                raise UserError(
-                    f"its input '{name}' takes {port.kind.__name__}, but '{publisher}' publishes "
-                    f"{kind.__name__} on '{topic}'. {suggest(topic, fitting)}"
-                )
+    def _connect(self, member: Member, name: str, topic: str) -> None:
+        port = member.node.inputs[name]
+        fitting = [other for other, found in self.topics.items() if issubclass(found.kind, port.kind)]
+        if topic in fitting:
             port.connected = True
+        elif topic in self.topics:
+            publisher, kind = self.topics[topic]
+            raise UserError(
+                f"its input '{name}' takes {port.kind.__name__}, but '{publisher}' publishes "
+                f"{kind.__name__} on '{topic}'. {suggest(topic, fitting)}"
+            )
+        elif name in member.required:
+            raise UserError(
+                f"nobody publishes '{topic}', which its input '{name}' reads. {suggest(topic, fitting)}"
+            )
+        else:
+            del member.inputs[name]
 
     def _bypass(self, chooser: Member) -> None:
         """With nothing to choose between, the one candidate publishes in the chooser's place."""

@@ -74,7 +74,7 @@ def _member(name: str, settings: Settings) -> Member:
         node,
         inputs={port: port for port in node.inputs},
         outputs={port: port for port in node.outputs},
-        required={port for port in node.inputs if not node.inputs[port].optional},
+        required={port: origin for port in node.inputs if not node.inputs[port].optional},
     )
     for key, setting in settings.items():
         if key.partition(".")[0] in PORT_GROUPS:
@@ -125,7 +125,7 @@ def _wire(member: Member, key: str, setting: Setting) -> None:
     elif setting.value is not None:
         topics[port] = str(setting.value)
         if group == "inputs":
-            member.required.add(port)
+            member.required[port] = setting.origin
     elif group == "outputs" or ports[port].optional:
         del topics[port]
     else:

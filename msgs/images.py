@@ -13,7 +13,7 @@ _MOST_JPEG_SEGMENTS = 64
 
 
 def check_jpeg(data: bytes) -> bytes:
-    """The same bytes, if they are a whole JPEG whose header gives the camera's size. Far quicker than decoding."""
+    """The same bytes, if they are a whole JPEG of the camera's size. Only the header is read."""
     if data.startswith(b"\xff\xd8") and b"\xff\xd9" in data[-64:]:
         position = 2
         for _ in range(_MOST_JPEG_SEGMENTS):

@@ -1,7 +1,6 @@
 """A node's parameters are its annotated class attributes. This reads and checks them."""
 
 import copy
-import functools
 import math
 import typing
 from collections.abc import Mapping
@@ -27,7 +26,6 @@ class Parameter(NamedTuple):
         return [str(choice) for literal in literals for choice in typing.get_args(literal)]
 
 
-@functools.cache
 def declared_parameters(node_class: type) -> dict[str, Parameter]:
     return {
         name: Parameter(kind, getattr(node_class, name, REQUIRED))

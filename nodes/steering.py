@@ -12,7 +12,7 @@ from nodes.preprocess import stage_of
 
 
 class SteeringModel(Node):
-    """Steers with a Keras model, through LiteRT. By default, the newest in `models/`, else the shipped one."""
+    """Steers with a Keras model: by default the newest in `models/`, else the shipped one."""
 
     tensor = Input(Tensor)
     steering = Output(Steering)

@@ -136,7 +136,7 @@ class Heard(NamedTuple):
 
 
 class Unity(threading.Thread):
-    """The simulator's habits: it redials for ever, holds its last command, and reverses or latches its brake."""
+    """The simulator's habits: it redials, holds its last command, and can reverse or latch its brake."""
 
     def __init__(self, port, jpeg=None):
         super().__init__(daemon=True)

@@ -11,7 +11,7 @@ import time
 
 import psutil
 
-from tests.commands import ENVIRONMENT, command_line
+from tests.commands import ENVIRONMENT, ROOT, command_line
 
 
 def free_port():
@@ -104,3 +104,11 @@ def serving(*overrides, cwd, graph="drive.yaml"):
         launched.port = port
         launched.expect("Waiting for the simulator")
         yield launched
+
+
+def misfit(name):
+    return f"{ROOT / 'tests' / 'misfits.py'}:{name}"
+
+
+# drive.yaml with a driver whose steering is the frame's brightness, and no other frills.
+BY_BRIGHTNESS = (f"steering.type:={misfit('Brightness')}", "preprocess.enabled:=false", "dashboard:=false")

@@ -51,7 +51,8 @@ def _rates(messages: Iterator[bytes | None]) -> Iterator[str]:
             size += len(data) - ENVELOPE.size
         elif gaps := [later - earlier for earlier, later in itertools.pairwise(times)]:
             yield (
-                f"{1 / statistics.fmean(gaps):.1f} Hz, gaps {1000 * min(gaps):.1f} to {1000 * max(gaps):.1f} ms, "
+                f"{1 / statistics.fmean(gaps):.1f} Hz, "
+                f"gaps {1000 * min(gaps):.1f} to {1000 * max(gaps):.1f} ms, "
                 f"{size / len(gaps):,.0f} bytes a message"
             )
             times, size = times[-1:], 0

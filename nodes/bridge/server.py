@@ -2,7 +2,6 @@
 
 import functools
 import secrets
-import socket
 from collections.abc import Callable
 from http import HTTPStatus
 

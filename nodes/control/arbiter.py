@@ -22,7 +22,8 @@ class Arbiter(Node):
     def setup(self) -> None:
         self.presence = Presence()
         self.unanswered: Message | None = None
-        self.paced_by = [port for port in (self.model, self.expert) if port.connected] or [self.telemetry]
+        drivers: list[Input] = [port for port in (self.model, self.expert) if port.connected]
+        self.paced_by = drivers or [self.telemetry]
 
     def on_person(self, _: Controls) -> None:
         self.presence.hear()

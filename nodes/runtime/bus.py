@@ -20,6 +20,7 @@ ENVELOPE = struct.Struct("<8sQd")
 QUEUE_LENGTH = 500  # At each end of a connection.
 ANY_LOOPBACK_PORT = "tcp://127.0.0.1:*"
 _HOLD_MS = 50
+_ENDING_SECONDS = 2.0
 _DONT_WAIT = int(zmq.DONTWAIT)
 
 
@@ -43,7 +44,7 @@ def open_inbox(*endpoints: str, remote: Remote | None = None) -> Inbox:
             socket.bind(remote.endpoint)
         except zmq.ZMQError as error:
             address = remote.endpoint.removeprefix("tcp://")
-            raise UserError(f"Cannot listen on {address}: {zmq.strerror(error.errno)}.") from error
+            raise UserError(f"Cannot listen on {address}: {zmq.strerror(error.errno or 0)}.") from error
     return inbox
 
 
@@ -114,6 +115,10 @@ class Outbox:
                         break
 
     def end(self) -> None:
+        """Send each edge's last number, so that its reader can count what was lost at the very end."""
+        give_up_at = time.perf_counter() + _ENDING_SECONDS
+        for socket in self._sockets.values():
+            socket.poll(max(round(1000 * (give_up_at - time.perf_counter())), 0), zmq.POLLOUT)
         for port in list(self._outlets):
             self.send(port, b"")
 

@@ -112,9 +112,7 @@ class Simulator(Node):
     def _next_course(self) -> bool:
         if not (course := next(self.courses, None)):
             return False
-        self.outing = Outing(
-            load_track(*course, **({"signs": True} if self.signs else {})), _STUCK_SECONDS if self.laps else 0
-        )
+        self.outing = Outing(load_track(*course, signs=self.signs), _STUCK_SECONDS if self.laps else 0)
         self.outing.world.image()  # The first picture is slow, so take it before the car moves.
         self.command = (0.0, 0.0)
         if self.clock:
