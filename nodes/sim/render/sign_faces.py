@@ -54,7 +54,7 @@ class _Face:
         self.fill(centre + radius * _regular(64), colour)
 
     def ring(self) -> None:
-        for radius, colour in (1, _WHITE), (0.98, _RED), (0.74, _WHITE):
+        for radius, colour in (1, _WHITE), (0.98, _RED), (0.76, _WHITE):
             self.disc(radius, colour)
 
     def triangle(self, upright: bool = True) -> None:
@@ -81,7 +81,7 @@ def sign_face(kind: str) -> np.ndarray:
     match kind:
         case "limit-20" | "limit-30":
             face.ring()
-            face.write(kind[-2:], 0.58, 0.175 + 0.345j, 0.125, _BLACK)
+            face.write(kind[-2:], 0.64, 0.2 + 0.375j, 0.125, _BLACK)
         case "end-of-limit":
             face.disc(1, (90, 90, 90))
             face.disc(0.95, _WHITE)
