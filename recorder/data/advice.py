@@ -1,12 +1,14 @@
 """Plain advice on the frames that training would use."""
 
 import math
+import os
+import shlex
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from recorder.data.figures import column
-from recorder.data.recording import Recording
+from recorder.data.recording import Recording, runs
 
 _ONE_SIDED = 0.7  # Of all the steering.
 _LITTLE_RECOVERY = 0.02
@@ -66,7 +68,7 @@ def _keyboard(recording: Recording) -> Iterator[str]:
         return
     steps = recording.label[turning] / _KEY_STEP
     stepped = np.mean(abs(steps - steps.round()) < 1e-4) > 0.8 and len(np.unique(steps.round())) > 2
-    presses = np.diff(_runs(turning)).ravel() * recording.period()
+    presses = np.diff(runs(turning)).ravel() * recording.period()
     if stepped or (len(presses) >= 10 and np.mean(presses < 0.6) > 0.8):
         yield (
             f"{recording.name} looks like keyboard steering, which jumps and is exactly 0 in "
@@ -80,16 +82,12 @@ def _standstills(recording: Recording) -> Iterator[str]:
     stops = [
         (time[part.start + first], time[part.start + end - 1])
         for part in recording.segments()
-        for first, end in _runs(standing[part.start : part.stop])
+        for first, end in runs(standing[part.start : part.stop])
     ]
     if stops := [(start, end) for start, end in stops if end - start >= _STANDING_SECONDS]:
         ranges = [f"{math.floor(a * 100) / 100:.2f}-{math.floor(b * 100 + 1.01) / 100:.2f}" for a, b in stops]
+        path = f'"{recording.path}"' if os.name == "nt" else shlex.quote(str(recording.path))
         yield (
             f"Long standstills in {recording.name}: {sum(end - start for start, end in stops):.0f} s. "
-            f'To leave them out: python -m recorder.exclude "{recording.path}" '
-            + " ".join(ranges[:_MOST_RANGES])
+            f"To leave them out: python -m recorder.exclude {path} {' '.join(ranges[:_MOST_RANGES])}"
         )
-
-
-def _runs(chosen: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)

@@ -4,6 +4,7 @@ A stretch is `(start, end)` on the clock of `Recording.time`; it includes its st
 """
 
 import math
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ import msgspec
 import numpy as np
 
 from msgs import UserError
-from recorder.data.recording import Recording
+from recorder.data.recording import Recording, runs
 
 VERSION = 1
 SUFFIX = ".marks.json"
@@ -60,7 +61,10 @@ def read_marks(path: Path) -> Marks:
 
 def write_marks(path: Path, marks: Marks) -> None:
     draft = path.with_name(path.name + ".tmp")
-    draft.write_bytes(msgspec.json.encode(marks) + b"\n")
+    with draft.open("wb") as file:
+        file.write(msgspec.json.encode(marks) + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
     draft.replace(path)
 
 
@@ -104,7 +108,7 @@ def within(time: np.ndarray, stretches: Iterable[Stretch]) -> np.ndarray:
 def stretches_of(time: np.ndarray, chosen: np.ndarray) -> list[Stretch]:
     """Stretches that hold the chosen frames and no others, if frames are a millisecond or more apart."""
     order = np.argsort(time, kind="stable")
-    edges = np.flatnonzero(np.diff(chosen[order], prepend=False, append=False)).reshape(-1, 2)
+    edges = runs(chosen[order])
     return [(float(time[order[start]]), float(time[order[stop - 1]]) + 0.001) for start, stop in edges]
 
 

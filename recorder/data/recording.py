@@ -84,5 +84,10 @@ class Recording:
         return replace(self, **columns)
 
 
+def runs(chosen: np.ndarray) -> np.ndarray:
+    """The start and the end of each run of true values, as rows."""
+    return np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+
+
 def _unbroken(steps: np.ndarray) -> np.ndarray:
     return (steps > 0) & (steps <= GAP_SECONDS + 1e-6)

@@ -22,6 +22,7 @@ MAX_FILES = 500_000
 MAX_ZIP_INDEX_BYTES = 96 << 20
 MAX_ZIP_RATIO = 50
 _SMALL_ZIP_BYTES = 64 << 20  # Up to here any ratio will do.
+_ENTRY_MAGIC, _SHORTEST_ENTRY = b"PK\1\2", 46
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
@@ -147,9 +148,7 @@ class _GuardedFile(io.FileIO):
     def read(self, size: int | None = -1, /) -> bytes:
         if size is None or size <= MAX_ZIP_INDEX_BYTES:
             data = super().read(size)
-            if (
-                len(data) < MAX_FILES * 46 or data.count(b"PK\1\2") <= MAX_FILES
-            ):  # An entry is 46 bytes or more.
+            if len(data) < MAX_FILES * _SHORTEST_ENTRY or data.count(_ENTRY_MAGIC) <= MAX_FILES:
                 return data
         raise UserError(f"{self.name} lists over the limit of {MAX_FILES:,} files. Unpack it first.")
 

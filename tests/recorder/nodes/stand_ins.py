@@ -53,6 +53,9 @@ class Reader(Node):
 
     bias: float = 0.0
 
+    def setup(self):
+        exchange(0)  # Loads OpenCV before the clock runs.
+
     def on_frame(self, frame):
         number = round((frame.image()[80, :, 0] > 200).sum() / 8)
         self.steering.publish(Steering(value=exchange(number)[1].steering + self.bias))

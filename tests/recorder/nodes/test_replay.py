@@ -29,7 +29,7 @@ def test_every_frame_is_played_and_compared(tmp_path):
 
 
 def test_real_time_does_not_wait_out_gaps(tmp_path):
-    make_folder(tmp_path / "in", [*range(10), *range(30_000, 30_010)])
+    make_folder(tmp_path / "in", [*range(10), *range(29_920, 29_930)])
     result = replay(tmp_path, "session:=in", *READER)
     assert "Replayed 20 of the 20 frames" in result.stdout
     assert "mean error 0.0000" in result.stdout
