@@ -95,12 +95,12 @@ def apply_expression(text: str, x: Tensor | list[Tensor], tensorflow_1: bool) ->
             raise ValueError(f"it is longer than {MAX_LENGTH} characters")
         tree, variable = ast.parse(text.strip(), mode="eval").body, "x"
         if isinstance(tree, ast.Lambda) and len(tree.args.args) == 1:
-            tree, variable = tree.body, tree.args.args[0].arg
+            variable, tree = tree.args.args[0].arg, tree.body
         with np.errstate(all="raise"):
             result = _Reader(variable, x, tensorflow_1).read(tree)
         if isinstance(result, tuple):
             raise ValueError("a comma makes it several values; write numbers with a decimal point")
-        if not isinstance(result, Tensor):
+        if not isinstance(result, keras.KerasTensor):
             raise ValueError(f"it does not use {variable}, the layer's input")
         check_tensor(result.shape)
     except SyntaxError:
@@ -158,10 +158,10 @@ class _Reader:
 
 def _arithmetic(sign: type[ast.operator], left: Any, right: Any) -> Any:
     left, right = (_operand(value) for value in (left, right))
-    if isinstance(left, Tensor) == isinstance(right, Tensor):
+    if isinstance(left, keras.KerasTensor) == isinstance(right, keras.KerasTensor):
         result = OPERATORS[sign](left, right)
         return result.item() if isinstance(result, np.generic) else result
-    if isinstance(right, Tensor):
+    if isinstance(right, keras.KerasTensor):
         if sign is ast.Div:
             return rescale(keras.ops.reciprocal(right), left, 0)
         left, right, sign = (rescale(right, -1, 0), left, ast.Add) if sign is ast.Sub else (right, left, sign)
@@ -171,7 +171,7 @@ def _arithmetic(sign: type[ast.operator], left: Any, right: Any) -> Any:
 
 
 def _operand(value: Any) -> Any:
-    if isinstance(value, Tensor):
+    if isinstance(value, keras.KerasTensor):
         return value
     array = np.asarray(value)
     if array.dtype.kind not in "if" or not np.isfinite(array).all():
@@ -181,6 +181,6 @@ def _operand(value: Any) -> Any:
 
 def _subscript(value: Any, index: Any) -> Any:
     first = index[0] if isinstance(index, tuple) else index
-    if isinstance(value, Tensor) and first not in (slice(None), ...):
+    if isinstance(value, keras.KerasTensor) and first not in (slice(None), ...):
         raise ValueError("the first axis is the batch, so a crop is written like x[:, 60:140, :, :]")
     return value[index]

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from nodes.model.archive import check_tensor
 from nodes.model.network import keras, tf
 
-Tensor = keras.KerasTensor
+Tensor: TypeAlias = keras.KerasTensor
 
 
 def along(axis: int, operation: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:

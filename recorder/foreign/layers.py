@@ -11,67 +11,9 @@ from recorder.foreign.description import CODE_KINDS, Layer, describe
 from recorder.foreign.expression import apply_expression
 from recorder.foreign.fixed import Tensor, along, rescale
 from recorder.foreign.source import Source
+from recorder.foreign.supported import ACTIVATIONS, IMAGE_LAYERS, LAYERS, MERGES, PASSIVE_LAYERS
 
-_CONVOLUTION = "kernel_size strides padding dilation_rate use_bias"
-_POOLING = "pool_size strides padding"
-# Each supported layer, and those of its settings that matter to a drive. No other setting is passed on.
-IMAGE_LAYERS = {
-    "Conv2D": f"{_CONVOLUTION} filters groups",
-    "SeparableConv2D": f"{_CONVOLUTION} filters depth_multiplier",
-    "DepthwiseConv2D": f"{_CONVOLUTION} depth_multiplier",
-    "MaxPooling2D": _POOLING,
-    "AveragePooling2D": _POOLING,
-    "GlobalMaxPooling2D": "keepdims",
-    "GlobalAveragePooling2D": "keepdims",
-    "Cropping2D": "cropping",
-    "ZeroPadding2D": "padding",
-    "UpSampling2D": "size interpolation",
-    "Resizing": "height width interpolation crop_to_aspect_ratio pad_to_aspect_ratio fill_value antialias",
-    "CenterCrop": "height width",
-}
-MERGES = {"sum": "Add", "mul": "Multiply", "ave": "Average", "max": "Maximum", "concat": "Concatenate"}
-LAYERS = IMAGE_LAYERS | {
-    "Dense": "units use_bias",
-    "Flatten": "data_format",
-    "Reshape": "target_shape",
-    "Permute": "dims",
-    "Dropout": "rate",
-    "BatchNormalization": "axis epsilon center scale momentum",
-    "LayerNormalization": "axis epsilon center scale rms_scaling",
-    "Normalization": "axis mean variance invert",
-    "Rescaling": "scale offset",
-    "ELU": "alpha",
-    "LeakyReLU": "negative_slope",
-    "PReLU": "shared_axes",
-    "ReLU": "max_value negative_slope threshold",
-    "Softmax": "axis",
-    "Concatenate": "axis",
-    **dict.fromkeys(("Add", "Subtract", "Multiply", "Average", "Maximum", "Minimum"), ""),
-}
-# These do nothing outside training, apart from the activation that any layer may have.
-PASSIVE_LAYERS = {
-    *("InputLayer", "Activation", "Identity", "ActivityRegularization"),
-    *("SpatialDropout2D", "AlphaDropout", "GaussianDropout", "GaussianNoise"),
-    *(f"Random{what}" for what in ("Flip", "Rotation", "Zoom", "Translation", "Contrast", "Brightness")),
-}
-SUPPORTED = {*LAYERS, *PASSIVE_LAYERS, *CODE_KINDS, "Merge", "ThresholdedReLU"}
-ACTIVATIONS = {
-    *(
-        "relu",
-        "relu6",
-        "leaky_relu",
-        "elu",
-        "selu",
-        "gelu",
-        "swish",
-        "silu",
-        "mish",
-        "hard_silu",
-        "hard_swish",
-    ),
-    *("tanh", "sigmoid", "hard_sigmoid", "softmax", "softplus", "softsign", "exponential"),
-}
-CHANNELS_FIRST = ("th", "channels_first")
+CHANNELS_FIRST = {"th": True, "channels_first": True, "tf": False, "channels_last": False}
 
 
 def apply_layer(layer: Layer, inputs: list[Tensor], source: Source) -> Tensor:
@@ -93,10 +35,6 @@ def _ran_on_tensorflow_1(source: Source) -> bool:
 
 def _modernised(layer: Layer) -> tuple[str, dict[str, Any]]:
     match layer.kind, layer.settings:
-        case "Merge", {"layers": _}:
-            raise UserError(
-                "it joins models that each have an input, and a steering model has only the frame."
-            )
         case "Merge", {"mode": str(mode), "concat_axis": axis} if mode in MERGES:
             return MERGES[mode], {"axis": axis}
         case "Merge", _:
@@ -131,7 +69,9 @@ def _apply_to_image(layer: Layer, x: Tensor, source: Source) -> Tensor:
     settings, weights = dict(layer.settings), layer.weights
     # Keras 1 left the ordering out of its cropping and padding layers.
     orderings = (other.settings.get("data_format") for other in (layer, *source.model.leaves()))
-    channels_first = next(filter(None, orderings), None) in CHANNELS_FIRST
+    if (ordering := next(filter(None, orderings), "tf")) not in CHANNELS_FIRST:
+        raise UserError(f"its channel ordering {ordering!r} is unknown.")
+    channels_first = CHANNELS_FIRST[ordering]
     if settings.get("data_format") == "th":
         weights = [array.transpose(2, 3, 1, 0) if array.ndim == 4 else array for array in weights]
     if source.theano:  # A true convolution, where the other backends correlate.

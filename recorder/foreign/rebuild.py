@@ -6,12 +6,12 @@ from graphlib import TopologicalSorter
 
 from msgs import UserError
 from nodes.model.archive import MAX_BYTES, check_size
-from nodes.model.config import check_layer_count, unsupported
+from nodes.model.config import check_layer_count
 from nodes.model.network import first_line, keras, load_keras
 from recorder.foreign.description import MODEL_KINDS, Layer, Port
 from recorder.foreign.expression import apply_expression
 from recorder.foreign.fixed import Tensor, rescale
-from recorder.foreign.layers import SUPPORTED, apply_layer
+from recorder.foreign.layers import apply_layer
 from recorder.foreign.source import Source
 
 
@@ -21,15 +21,10 @@ def rebuild(
     """`shape` is the preprocessed frame's, and `output` the steering's place among the model's values."""
     frame = keras.Input(shape)
     x = _laid_out(_finish_preprocessing(frame, then, source) if then else frame, source)
-    if len(source.model.inputs) > 1:
-        names = ", ".join(port.layer for port in source.model.inputs)
-        raise UserError(f"{source.path} has the inputs {names}, and a steering model has only the frame.")
     if source.native:
         network = load_keras(source.path)
         results = keras.tree.flatten(network(x))
     else:
-        if others := [str(layer) for layer in source.model.leaves() if layer.kind not in SUPPORTED]:
-            raise unsupported(source.path, others)
         source.read_weights()
         results = _Builder(source).apply(source.model, [x])
     steering = _steering(results, output, source)

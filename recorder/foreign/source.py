@@ -12,10 +12,11 @@ import h5py
 from msgs import UserError
 from nodes.model import archive
 from nodes.model.archive import MAX_JSON_BYTES, check_file, check_size, parse_json, read_member
-from nodes.model.config import check_layer_count
+from nodes.model.config import check_layer_count, check_layers, network_part, unsupported
 from nodes.model.file import is_hdf5, is_json
 from nodes.model.hdf5 import open_hdf5, open_weights
 from recorder.foreign.description import CODE_KINDS, MODEL_KINDS, Layer, describe, input_shape
+from recorder.foreign.supported import SUPPORTED
 from recorder.foreign.weights import attach_weights, saved_by_theano, text
 
 WEIGHTS_ENDINGS = ".h5", ".hdf5", ".weights.h5", "_weights.h5"
@@ -146,7 +147,15 @@ def _source(path: Path, weights: Path, config: Any, version: str) -> Source:
         )
     # The JSON of Keras 3 names no version, and neither did that of the first Keras 1.
     version = config.get("keras_version") or version or ("3" if "module" in config else "1")
-    return Source(path, weights, model, shape, str(version))
+    source = Source(path, weights, model, shape, str(version))
+    if source.native:
+        check_layers(network_part(config, path), path)
+    elif others := [str(layer) for layer in model.leaves() if layer.kind not in SUPPORTED]:
+        raise unsupported(path, others)
+    # A Keras 1 Merge that holds models has an input for each.
+    if len(model.inputs) > 1 or any("layers" in layer.settings for layer in model.leaves()):
+        raise UserError(f"{path} has several inputs, and a steering model has only the frame.")
+    return source
 
 
 @contextmanager
