@@ -39,7 +39,8 @@ class Viewer:
 
 def path_edges(steering: float) -> list[list[list[float]]]:
     """The left and right edges, in the camera's pixels, of the ground that this steering would cover."""
-    curvature = (curvature_of(min(max(steering, -1.0), 1.0)) if math.isfinite(steering) else 0.0) or 1e-9
+    steering = min(max(steering, -1.0), 1.0) if math.isfinite(steering) else 0.0
+    curvature = round(curvature_of(steering), 6) or 1e-6  # Straight ahead is a very wide circle.
     turns = curvature * _PATH_METRES
     turns = turns[abs(turns) <= _SHARPEST_TURN]
     edges = []

@@ -17,7 +17,7 @@ const PANELS_MS = 200;
 
 let state = {}; // The newest of everything, and empty while there is no connection.
 let unshown = new Set();
-let asked = false, panelsDue = false;
+let asked = false, panelsAt = 0, panelsTimer = null;
 
 function look() {
   if (asked || (state.setup && (document.hidden || $("cockpit").hidden))) return;
@@ -31,10 +31,11 @@ async function see(json) {
   for (const name in view) unshown.add(name);
   if (view.setup) choosePage();
   if (view.command) remember(state);
-  if (!panelsDue) setTimeout(showPanels, PANELS_MS);
-  panelsDue = true;
   try {
     if (view.frame) await drawCamera(state);
+    // Along with a picture if possible, so that the browser paints once.
+    if (performance.now() - panelsAt > PANELS_MS) showPanels();
+    else panelsTimer ??= setTimeout(showPanels, PANELS_MS);
   } finally {
     setTimeout(() => ((asked = false), look()), state.seat === "yours" ? 0 : WATCHING_PAUSE_MS);
   }
@@ -43,7 +44,8 @@ async function see(json) {
 function showPanels() {
   const fresh = unshown;
   unshown = new Set();
-  panelsDue = false;
+  panelsAt = performance.now();
+  panelsTimer = clearTimeout(panelsTimer);
   showWaiting(state);
   showDriving(state);
   if (!state.setup) return;
