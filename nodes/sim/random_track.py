@@ -22,9 +22,7 @@ def random_plan(seed: int) -> Plan:
         corners=corners,
         width=random.uniform(7.0, 10.0),
         seed=seed,
-        stretches=_stretches(
-            random, curvatures(line), hilly=any(abs(corner.height) > 3 for corner in corners)
-        ),
+        stretches=_stretches(random, line, hilly=any(abs(corner.height) > 3 for corner in corners)),
         look=_look(random),
     )
 
@@ -36,8 +34,12 @@ def _layout(random: Random) -> tuple[tuple[Corner, ...], np.ndarray]:
             line, _ = middle_line(corners)
             bends = curvatures(line)
             tight = min(bends.max(), -bends.min()) > 1.05 / TIGHT_RADIUS
-            if tight and len(line) * SPACING > MIN_LENGTH + 5 and narrowest_gap(line, ignoring=60) > 28:
+            if tight and _length(line) > MIN_LENGTH + 2 and narrowest_gap(line, ignoring=60) > 28:
                 return corners, line
+
+
+def _length(line: np.ndarray) -> float:
+    return float(abs(np.diff(line)).sum())
 
 
 def _corners(random: Random) -> tuple[Corner, ...]:
@@ -60,8 +62,8 @@ def _corners(random: Random) -> tuple[Corner, ...]:
     return tuple(Corner(x=at.real, y=at.imag, radius=radius, height=height) for at, radius, height in rows)
 
 
-def _stretches(random: Random, bends: np.ndarray, hilly: bool) -> tuple[Stretch, ...]:
-    length = len(bends) * SPACING - 2
+def _stretches(random: Random, line: np.ndarray, hilly: bool) -> tuple[Stretch, ...]:
+    bends, length = curvatures(line), _length(line)
     stretches = []
 
     def scatter(kind: Feature, count: int, longest: float) -> None:

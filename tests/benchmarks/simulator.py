@@ -44,7 +44,7 @@ def frame_milliseconds(world):
 
 
 def evaluation_speed(folder, *options):
-    tracks = "--track", *NAMED_TRACKS, "random:1", "--direction", "both"
+    tracks = "--track", *NAMED_TRACKS, "--direction", "both"
     output, seconds = timed(
         "recorder.evaluate", "shipped", *tracks, "--no-report", "--json", *options, cwd=folder
     )
@@ -54,7 +54,7 @@ def evaluation_speed(folder, *options):
 
 def recording_speed(folder):
     _, seconds = timed("launch", "record.yaml", f"track:={','.join(NAMED_TRACKS)}", "laps:=1", cwd=folder)
-    return sum(len(each) * each.period for each in open_recordings([Path(folder, "recordings")])) / seconds
+    return sum(len(each) * each.period() for each in open_recordings([Path(folder, "recordings")])) / seconds
 
 
 def main():

@@ -21,7 +21,8 @@ _LEFTWARDS = ((0.5 - (np.arange(_SLICES) + 0.5) / _SLICES) * WIDTH / FOCAL_ACROS
 # All slices are searched in one call, each in a range of numbers of its own.
 _LANE = 1024.0
 _LANES = np.arange(_SLICES)[:, None] * _LANE
-_LANE_ROWS = _LANES - np.arange(HEIGHT - 1, -1, -1)
+_LANE_ROWS = _LANES - np.arange(HEIGHT - 1.5, 0, -2)
+_ROWS_PER_METRE = FOCAL_DOWN / _DEPTHS
 _NEARNESS = np.tile(1 / _DEPTHS.astype(float), _SLICES)
 
 
@@ -59,44 +60,57 @@ class Ground:
         depths = 1 / nearness
         columns, rows = depths * east + eye.real, depths * north + eye.imag
 
-        top = HEIGHT - len(nearness)
+        top = HEIGHT - 2 * len(nearness)
         canvas.nearness[:top] = 0
-        picture, nearness = canvas.picture[top:], _widened(nearness, into=canvas.nearness[top:])
+        _enlarged(nearness, into=canvas.nearness[top:])
+        picture = canvas.picture[top:]
         *alongs, across, on_strip = cv2.split(sample(self._survey, columns, rows))
-        if len(open_rows := np.flatnonzero(on_strip.min(axis=1) < _WHOLLY)):
-            land = slice(open_rows[-1] + 1)
-            _widened(self._land(columns[land], rows[land], depths[land]), into=picture[land])
-        if len(road_rows := np.flatnonzero(on_strip.max(axis=1) >= _WHOLLY)):
-            road = slice(road_rows[0], None)
+        whole = on_strip >= _WHOLLY
+        if land := _down_to_last(~whole):
+            colours = self._land(columns[:land], rows[:land], depths[:land])
+            cv2.resize(colours, (WIDTH, len(colours)), picture[: len(colours)])
+        if road := _down_to_last(whole[::-1]):
             along = alongs[abs(view.place - self._start) < OVERLAP / 2]
-            strip = self._strip(across[road], along[road], nearness[road])
-            cv2.copyTo(strip, (_widened(on_strip[road]) >= _WHOLLY).view(np.uint8), picture[road])
-        return _widened(skyline[None])[0]
+            strip = self._strip(across[-road:], along[-road:], nearness[-road:], canvas.nearness[-2 * road :])
+            shown = _enlarged(on_strip[-road:]) >= _WHOLLY
+            cv2.copyTo(strip, shown.view(np.uint8), picture[-2 * road :])
+        return cv2.resize(skyline[None], (WIDTH, 1))[0]
 
     def _land(self, columns: np.ndarray, rows: np.ndarray, depths: np.ndarray) -> np.ndarray:
         """At half the picture's width, which is as sharp as the land's colours are."""
-        cells = columns * _FINER + 0.5, rows * _FINER + 0.5, haziness(depths, self._look)
-        columns, rows, haze = (_widened(each, WIDTH // 2) for each in cells)
-        return cv2.blendLinear(sample(self._colours, columns, rows), self._haze[: len(rows)], 1 - haze, haze)
+        coarse = columns * _FINER + 0.5, rows * _FINER + 0.5, haziness(depths, self._look)
+        columns, rows, haze = (_enlarged(each, WIDTH // 2) for each in coarse)
+        colours = sample(self._colours, columns, rows)
+        if far := 2 * _down_to_last(depths > _CLEAR):
+            cv2.blendLinear(colours[:far], self._haze[:far], 1 - haze[:far], haze[:far], colours[:far])
+        return colours
 
-    def _strip(self, across: np.ndarray, along: np.ndarray, nearness: np.ndarray) -> np.ndarray:
-        columns, least = _widened(across), nearness.min(axis=1)
+    def _strip(
+        self, across: np.ndarray, along: np.ndarray, coarse: np.ndarray, fine: np.ndarray
+    ) -> np.ndarray:
+        """`coarse` and `fine` are the nearness of the samples and of the pixels."""
+        columns = _enlarged(across)
         for beyond, scale, shift in self._road.copies:
-            if len(far_rows := np.flatnonzero(least < beyond)):
-                far = slice(far_rows[-1] + 1)
-                coarser = _widened(across[far] * scale + shift)
-                cv2.copyTo(coarser, (nearness[far] < beyond).view(np.uint8), columns[far])
-        return sample(self._road.texture, columns, _widened(along))
+            if far := _down_to_last(coarse < beyond):
+                coarser = _enlarged(across[:far] * scale + shift)
+                cv2.copyTo(coarser, (fine[: 2 * far] < beyond).view(np.uint8), columns[: 2 * far])
+        return sample(self._road.texture, columns, _enlarged(along))
+
+
+def _down_to_last(flags: np.ndarray) -> int:
+    """How many rows hold every flag, with one to spare for enlarging."""
+    rows = flags.any(axis=1).nonzero()[0]
+    return min(int(rows[-1]) + 2, len(flags)) if len(rows) else 0
 
 
 def _visible_land(heights: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray]:
-    """From heights along each slice: the nearness of every row that has land, and each slice's top row."""
+    """From heights along each slice: the nearness of each pair of rows with land, and the slice's top row."""
     # Minus the row of the highest land so far: land that does not raise it is hidden.
-    reach = np.maximum.accumulate((heights - view.height) * (FOCAL_DOWN / _DEPTHS) - view.horizon, axis=1)
+    reach = np.maximum.accumulate((heights - view.height) * _ROWS_PER_METRE - view.horizon, axis=1)
     reach = reach.clip(-_LANE / 2, _LANE / 4)
     skyline = -reach[:, -1]
-    count = HEIGHT - min(max(int(skyline.min()), 0), HEIGHT - 2)
-    wanted = np.minimum(_LANE_ROWS[:, :count], _LANES - skyline[:, None] - 0.01)
+    pairs = (HEIGHT + 1 - min(max(int(skyline.min()), 0), HEIGHT - 2)) // 2
+    wanted = np.minimum(_LANE_ROWS[:, :pairs], _LANES - skyline[:, None] - 0.01)
     found = np.interp(wanted, (reach + _LANES).ravel(), _NEARNESS)
     return cv2.rotate(found.astype(np.float32), cv2.ROTATE_90_COUNTERCLOCKWISE), skyline
 
@@ -114,5 +128,6 @@ def _roughened(colours: np.ndarray, terrain: Terrain, random: np.random.Generato
     return colours
 
 
-def _widened(slices: np.ndarray, width: int = WIDTH, into: np.ndarray | None = None) -> np.ndarray:
-    return cv2.resize(slices, (width, len(slices)), into)
+def _enlarged(samples: np.ndarray, width: int = WIDTH, into: np.ndarray | None = None) -> np.ndarray:
+    """From a sample for each slice and pair of rows, to pixels."""
+    return cv2.resize(samples, (width, 2 * len(samples)), into)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from msgs import UserError
@@ -10,6 +10,7 @@ SEEDS = st.integers(0, 10**20)
 
 
 @given(SEEDS)
+@example(90836)  # A stretch begins in the last metres of the lap.
 def test_every_random_track_is_long_and_bends_tightly_both_ways(seed):
     track = load_track(f"random:{seed}")
     # Measured afresh from the points, over chords of about 2 m.
