@@ -13,6 +13,10 @@ realtime: ${realtime}
 nodes:
   bridge:
     enabled: false
+  arbiter:
+    inputs: {person: null}  # Nobody can steer a recording.
+  speed:
+    inputs: {person: null}
   replay:
     type: recorder.nodes.replay:Replay
     session: ${session}

@@ -40,7 +40,8 @@ def _cruise_node(health: Health) -> NodeHealth | None:
 
 
 def _network_node(health: Health) -> NodeHealth | None:
-    return next((node for node in health.nodes if node.type.endswith(":SteeringModel")), None)
+    networks = (node for node in health.nodes if node.type.endswith(":SteeringModel"))
+    return next((node for node in networks if isinstance(node.parameters.get("model"), str)), None)
 
 
 def _models() -> dict[str, Path]:

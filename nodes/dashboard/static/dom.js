@@ -1,5 +1,7 @@
 // Small helpers for the page. Names only ever enter it as text nodes and attributes.
 
+export const CLICK_PIXELS = 3; // A pointer that moves further is dragging.
+
 export const $ = (id) => document.getElementById(id);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const count = (number) => number.toLocaleString("en");

@@ -1,6 +1,6 @@
 // From keys, a pointer and a gamepad to one steering and one pedal, sent for as long as they are held.
 
-import { $, clamp, isTyping, onDrag, say, set, shortcuts, show } from "./dom.js";
+import { $, CLICK_PIXELS, clamp, isTyping, onDrag, say, set, shortcuts, show } from "./dom.js";
 import { ignoreUntilMoved, readGamepad } from "./gamepad.js";
 import { settings } from "./settings.js";
 import { wish } from "./socket.js";
@@ -88,8 +88,12 @@ function hint(heard, seat) {
   return `${soleDriver ? "To set off" : "To take over"}, use the arrow keys or a gamepad, or drag on the picture.`;
 }
 
-function drag(value) {
-  if (allowed) dragged = clamp(value, -1, 1);
+// A click, such as the one that gives the window its focus, must not take the wheel.
+function drag(event, first) {
+  const pixels = event.clientX - first.clientX;
+  if (allowed && (dragged !== null || Math.abs(pixels) > CLICK_PIXELS)) {
+    dragged = clamp((2 * pixels) / event.currentTarget.clientWidth, -1, 1);
+  }
 }
 
 addEventListener("keydown", (event) => {
@@ -106,12 +110,13 @@ addEventListener("keyup", (event) => held.delete(event.code));
 for (const name of ["blur", "pagehide", "contextmenu"]) addEventListener(name, letGo);
 document.addEventListener("visibilitychange", letGo);
 
-for (const id of ["windscreen", "rudder"]) {
-  onDrag(id, (event, first) => drag((2 * (event.clientX - first.clientX)) / $(id).clientWidth), () => (dragged = null));
-}
+for (const id of ["windscreen", "rudder"]) onDrag(id, drag, () => (dragged = null));
 for (const id of ["brake", "accelerate"]) {
   onDrag(id, (event, first) => event === first && allowed && held.set(id, id), () => held.delete(id));
-  $(id).oncontextmenu = (event) => (event.preventDefault(), event.stopPropagation()); // A finger's long press.
+  $(id).oncontextmenu = (longPress) => {
+    longPress.preventDefault();
+    longPress.stopPropagation();
+  };
 }
 for (const id of ["cruise", "recovery"]) $(id).onclick = () => set(id, { "aria-pressed": !isOn(id) });
 $("let-go").onclick = letGo;

@@ -9,6 +9,7 @@ const STICK_CURVE = 1.5; // A stick is short, so its middle is made finer.
 const PEDAL_PLAY = 0.05;
 const MOVED = 0.03;
 const LEARNING_MS = 4000;
+const UNTOUCHED = { steering: 0, pedal: 0 };
 
 let found = new Map(); // Each input's value when first seen, or null once it has moved.
 let pressed = [], lesson = null;
@@ -22,12 +23,15 @@ export function readGamepad() {
   const pads = navigator.getGamepads().filter(Boolean);
   const pad = pads.find((each) => each.timestamp === Math.max(...pads.map(({ timestamp }) => timestamp)));
   say("pad-name", pad?.id ?? "");
-  if (!pad) return { steering: 0, pedal: 0 };
+  if (!pad) return UNTOUCHED;
   const values = Object.fromEntries([
     ...pad.axes.map((value, index) => [`axis${index}`, value]),
     ...pad.buttons.map(({ value }, index) => [`button${index}`, value]),
   ]);
-  if (lesson) return learn(pad, values), { steering: 0, pedal: 0 };
+  if (lesson) {
+    learn(pad, values);
+    return UNTOUCHED;
+  }
 
   const live = (input) => {
     const key = `${pad.index} ${pad.id} ${input}`;

@@ -25,6 +25,11 @@ function look() {
   wish("look");
 }
 
+function lookAgain() {
+  asked = false;
+  look();
+}
+
 async function see(json) {
   const view = JSON.parse(json);
   Object.assign(state, view);
@@ -37,7 +42,7 @@ async function see(json) {
     if (performance.now() - panelsAt > PANELS_MS) showPanels();
     else panelsTimer ??= setTimeout(showPanels, PANELS_MS);
   } finally {
-    setTimeout(() => ((asked = false), look()), state.seat === "yours" ? 0 : WATCHING_PAUSE_MS);
+    setTimeout(lookAgain, state.seat === "yours" ? 0 : WATCHING_PAUSE_MS);
   }
 }
 
@@ -51,10 +56,15 @@ function showPanels() {
   if (!state.setup) return;
   showFigures(state);
   showRecording(state, fresh.has("record_status"));
-  if (fresh.has("health")) showTuning(state.health.settings), showGraph(state.health.nodes);
+  if (fresh.has("health")) showTuning(state.health.settings);
+  if (fresh.has("health")) showGraph(state.health.nodes);
   if (fresh.has("tensor")) drawTensor(state.tensor);
   if (fresh.has("telemetry")) drawMap(state);
   if (fresh.has("command")) drawCharts();
+}
+
+function redrawAll() {
+  unshown = new Set(Object.keys(state).filter((name) => state[name]));
 }
 
 function showConnection(online) {
@@ -62,8 +72,9 @@ function showConnection(online) {
   asked = false;
   set("connection", { textContent: online ? "Live" : "Offline", "data-state": online ? "running" : "failed" });
   set("cockpit", { className: online ? "" : "offline" });
+  unshown.clear();
   if (online) look();
-  else unshown.clear(), showPanels();
+  else showPanels();
 }
 
 function choosePage() {
@@ -77,13 +88,13 @@ function choosePage() {
     show(name, name === page);
     set(`${name}-link`, { "aria-current": name === page });
   }
-  unshown = new Set(Object.keys(state));
+  redrawAll();
   showDriving(state);
   if (page === "review") enterReview();
   look();
 }
 
 addEventListener("hashchange", choosePage);
-addEventListener("resize", () => (unshown = new Set(Object.keys(state))));
+addEventListener("resize", redrawAll);
 document.addEventListener("visibilitychange", look);
 connect({ view: see, connect: () => showConnection(true), disconnect: () => showConnection(false) });

@@ -8,7 +8,7 @@ let recording = false;
 export function showRecording({ setup, record_status: status }, changed) {
   const present = setup.inputs.includes("record_status");
   show("no-recorder", !present);
-  show("record-controls", present);
+  set("record-controls", { disabled: !present });
   show("recovery", setup.sole_driver); // Taking over from another driver is always recovery.
   show("recording-light", status?.recording);
   if (!status || !changed) return;

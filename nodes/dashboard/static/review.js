@@ -1,6 +1,6 @@
 // Scrubbing through a saved recording, and marking ranges that training should leave out.
 
-import { $, clamp, colour, count, element, freshCanvas, isTyping, onDrag, say, set, shortcuts, show, signed, stroke } from "./dom.js";
+import { $, CLICK_PIXELS, clamp, colour, count, element, freshCanvas, isTyping, onDrag, say, set, shortcuts, show, signed, stroke } from "./dom.js";
 
 const CAMERAS = ["center", "left", "right"];
 
@@ -168,7 +168,7 @@ $("include").onclick = () => mark(false).catch(complain);
 onDrag("timeline", (event, first) => {
   const { left, width } = $("timeline").getBoundingClientRect();
   const rowAt = ({ clientX }) => clamp(Math.floor(((clientX - left) / width) * (lastRow() + 1)), 0, lastRow());
-  if (Math.abs(event.clientX - first.clientX) > 3) choose(rowAt(first), rowAt(event), rowAt(event));
+  if (Math.abs(event.clientX - first.clientX) > CLICK_PIXELS) choose(rowAt(first), rowAt(event), rowAt(event));
   else seek(rowAt(event));
 });
 addEventListener("keydown", (event) => {

@@ -141,6 +141,7 @@ def test_taking_over_from_the_model_is_saved_as_recovery(visit, commands, tmp_pa
         width = page.evaluate("windscreen.clientWidth")
         page.mouse.move(400, 200)
         page.mouse.down()
+        assert commands.next(count=8).driver != "person"  # A click alone is no take-over.
         page.mouse.move(400 - 50, 200)
         commands.next(driver="person", steering=approx(-100 / width))
         page.mouse.up()
@@ -176,9 +177,14 @@ def test_the_real_simulator_is_driven_by_one_tab_and_only_while_someone_is_there
             assert min(command.steering for command in commands.all()) >= 0
             other.close()
 
-            # Playwright keeps each page focused, so the event has to be made. The key stays down.
-            page.evaluate("dispatchEvent(new Event('blur'))")
+            # Playwright keeps each page focused unless told not to. The key stays down.
+            devtools = page.context.new_cdp_session(page)
+            devtools.send("Emulation.setFocusEmulationEnabled", {"enabled": False})
+            with page.expect_popup() as popup:
+                page.evaluate("void open('about:blank')")
             wait_until_let_go(page, commands)
+            popup.value.close()
+            devtools.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
             page.keyboard.up("ArrowRight")
 
             # Without cruise control the car coasts. Ten seconds with no touch mean that nobody is there.
