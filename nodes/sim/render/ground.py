@@ -99,7 +99,7 @@ class Ground:
 
 def _down_to_last(flags: np.ndarray) -> int:
     """How many rows hold every flag, with one to spare for enlarging."""
-    rows = flags.any(axis=1).nonzero()[0]
+    rows = np.flatnonzero(flags.any(axis=1))
     return min(int(rows[-1]) + 2, len(flags)) if len(rows) else 0
 
 

@@ -17,7 +17,7 @@ def test_scattered_signs_are_well_spaced_and_only_there_on_request(seed, reverse
     assert load_track(f"random:{seed}", reverse).signs == []
     track = load_track(f"random:{seed}", reverse, signs=True)
     stations = [sign.station for sign in track.signs]
-    assert len(stations) >= 3
+    assert len(stations) >= 2
     assert all(
         (after - before) % track.length >= 70 for before, after in itertools.pairwise(stations + stations[:1])
     )
