@@ -6,14 +6,18 @@ change the graph, as they do for `python -m launch`.
 
 import argparse
 import json
+import os
 import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Or each process would start a spinning thread per core.
+
 from launch.cli import note, run
 from msgs import UserError
+from recorder.terminal import print_table, reserve_stdout
 
 if TYPE_CHECKING:
     from recorder.scoring.courses import Course
@@ -58,14 +62,14 @@ def main() -> None:
 
     from recorder.scoring.jobs import score_all
     from recorder.scoring.rows import row_of, table_of
-    from recorder.terminal import print_table
 
+    stdout = reserve_stdout()
     courses = _courses(arguments)
     results = score_all(_drivers(arguments, overrides), courses, arguments.processes)
     if arguments.json:
-        print(json.dumps([row_of(result) for result in results], indent=1))
+        print(json.dumps([row_of(result) for result in results], indent=1), file=stdout)
     else:
-        print_table(*table_of(results), text_columns=2)
+        print_table(*table_of(results), text_columns=2, file=stdout)
     if not arguments.no_report:
         from recorder.report import new_report_path
         from recorder.scoring.page import write_page

@@ -8,10 +8,10 @@ import contextlib
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
-from launch.cli import note, progress, run
-from msgs import UserError
+from launch.cli import note, positive, progress, run
+from recorder.terminal import print_table, reserve_stdout
 
 if TYPE_CHECKING:
     from recorder.sweeping.grid import Sweep, Variant
@@ -32,7 +32,7 @@ def parser() -> argparse.ArgumentParser:
     )
     place(
         "--processes",
-        type=int,
+        type=positive,
         metavar="N",
         help=f"tasks at a time (default: as the cores allow, up to {_MOST_BY_DEFAULT})",
     )
@@ -44,13 +44,12 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> int:
     arguments = parser().parse_args()
-    if arguments.processes is not None and arguments.processes < 1:
-        raise UserError(f"--processes must be 1 or more, not {arguments.processes}.")
 
     from recorder.sweeping.grid import read_sweep
     from recorder.sweeping.running import next_task, run_trials
     from recorder.sweeping.store import Store
 
+    stdout = reserve_stdout()
     sweep, variants = read_sweep(arguments.file)
     home = arguments.file.parent.resolve()
     store = Store((arguments.out or home / "sweeps" / arguments.file.stem).resolve())
@@ -60,13 +59,13 @@ def main() -> int:
         left = [trial for trial in trials if next_task(trial, store)]
         note(f"{len(variants)} variants, {len(trials)} trials, {len(left)} to do.")
         if arguments.dry_run:
-            _list(trials, arguments.json)
+            print(_listed(trials, arguments.json), file=stdout)
             return 0
         if left:
             store.folder.mkdir(parents=True, exist_ok=True)  # If this fails, no work is lost.
             with _workers(arguments, sweep) as submit:
                 run_trials(left, store, submit)
-    _publish(trials, store.folder, arguments)
+    _publish(trials, store.folder, arguments, stdout)
     return int(any(trial.error for trial in trials))
 
 
@@ -92,34 +91,25 @@ def _workers(arguments: argparse.Namespace, sweep: "Sweep") -> contextlib.Abstra
     return local_processes(arguments.processes or min(usable_cores() // sweep.cores or 1, _MOST_BY_DEFAULT))
 
 
-def _list(trials: list["Trial"], as_json: bool) -> None:
+def _listed(trials: list["Trial"], as_json: bool) -> str:
     if as_json:
-        print(
-            json.dumps(
-                [{"variant": t.variant.name, "seed": t.seed, "finished": bool(t.figures)} for t in trials]
-            )
-        )
-    else:
-        print(
-            "\n".join(
-                f"{'finished' if trial.figures else 'to do':10}{trial.scoring.name}" for trial in trials
-            )
-        )
+        rows = [{"variant": t.variant.name, "seed": t.seed, "finished": bool(t.figures)} for t in trials]
+        return json.dumps(rows, indent=1)
+    return "\n".join(f"{'finished' if trial.figures else 'to do':10}{trial.scoring.name}" for trial in trials)
 
 
-def _publish(trials: list["Trial"], folder: Path, arguments: argparse.Namespace) -> None:
+def _publish(trials: list["Trial"], folder: Path, arguments: argparse.Namespace, stdout: TextIO) -> None:
     from recorder.report import new_report_path
     from recorder.sweeping.outputs import ranking_json, ranking_table, write_csv, write_html
     from recorder.sweeping.ranking import rank
-    from recorder.terminal import print_table
 
     entries, page = rank(trials), new_report_path("ranking", folder)
     write_html(page, f"Sweep: {arguments.file.stem}", entries)
     write_csv(page.with_suffix(".csv"), entries)
     if arguments.json:
-        print(json.dumps(ranking_json(entries, folder), indent=1, default=str, skipkeys=True))
+        print(json.dumps(ranking_json(entries, folder), indent=1, default=str, skipkeys=True), file=stdout)
     else:
-        print_table(*ranking_table(entries), text_columns=2)
+        print_table(*ranking_table(entries), text_columns=2, file=stdout)
     if failed := sum(trial.error is not None for trial in trials):
         note(f"{failed} of {len(trials)} trials failed. The same command will try them again.")
     note(f"Report: {page}\nTable:  {page.with_suffix('.csv')}")

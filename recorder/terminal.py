@@ -1,10 +1,23 @@
-"""Tables for the terminal."""
+"""A command's results on standard output."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int) -> None:
+def reserve_stdout() -> TextIO:
+    """Standard output, for results alone. What users' nodes or libraries print now goes to standard error."""
+    sys.stdout.flush()
+    results = os.fdopen(os.dup(1), "w", 1, sys.stdout.encoding, "backslashreplace")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return results
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int, file: TextIO
+) -> None:
     """Figures are right-aligned after the first `text_columns`. No cell is cut short or read as markup."""
     from rich import box
     from rich.console import Console
@@ -16,4 +29,4 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], text_col
         table.add_column(Text(heading), justify="left" if index < text_columns else "right")
     for row in rows:
         table.add_row(*map(Text, row))
-    Console(width=sys.maxsize).print(table)
+    Console(file=file, width=sys.maxsize).print(table)

@@ -1,10 +1,11 @@
 """Who is scored: a graph with its overrides, or the baseline that never steers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from launch.files import SHIPPED
+from launch.files import SHIPPED, read_settings
 from launch.loading import load_graph
 from launch.offline import Pilot
 from msgs import Frame, Steering, Telemetry, UserError
@@ -59,6 +60,7 @@ def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: 
         raise UserError(
             f"No node that steers in {graph} uses {model}. Name no model to score the graph itself."
         )
+    _refuse_idle_speed(nodes, graph, overrides)
     sees = any(port.kind is Frame for node in nodes for port in node.inputs.values())
     if model is None and len(networks) == 1 and networks[0].model:
         model = SHIPPED_NAME if networks[0].model == SHIPPED_MODEL else str(networks[0].model)
@@ -74,6 +76,19 @@ def refuse_course_overrides(overrides: Sequence[str]) -> None:
 
 def steering_port(node: Node) -> str | None:
     return next((name for name, port in node.outputs.items() if port.kind is Steering), None)
+
+
+def _refuse_idle_speed(nodes: Sequence[Node], graph: str, overrides: Sequence[str]) -> None:
+    """A swapped speed node does not inherit the argument, so the score would be of another speed."""
+    asked = read_settings(graph, overrides).args.get("speed")
+    if asked is None or asked.file or asked.value is None:
+        return
+    used = [value for node in nodes for value in node.parameters().values() if isinstance(value, int | float)]
+    with suppress(TypeError, ValueError):  # A user's graph may give the argument another meaning.
+        if float(asked.value) not in used:
+            raise UserError(
+                f"No node of {graph} takes the speed {asked.value}. Set your own node's parameter."
+            )
 
 
 def _never_steering(graph: str, overrides: Sequence[str]) -> Driver:

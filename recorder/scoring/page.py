@@ -6,6 +6,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from launch.cli import progress
+from launch.offline import Pilot
 from msgs.images import decode_image
 from recorder.report import gallery, heading, paragraph, picture, section, table, write_report
 from recorder.scoring.courses import MOMENTS, Moment, Result, TrackCourse
@@ -54,20 +55,22 @@ def _worst_moments(results: Sequence[Result]) -> list[Markup]:
         for rank, moment in enumerate(result.moments)
     ]
     chosen = sorted(ranked, key=lambda entry: entry[0])[:MOMENTS]
-    blocks = [block for _, result, moment in chosen for block in _moment(result, moment)]
-    return [section("Worst moments", blocks)] if blocks else []
+    if not chosen:
+        return []
+    with results[0].driver.pilot() as pilot:
+        blocks = [block for _, result, moment in chosen for block in _moment(result, moment, pilot)]
+    return [section("Worst moments", blocks)]
 
 
-def _moment(result: Result, moment: Moment) -> list[Markup]:
+def _moment(result: Result, moment: Moment, pilot: Pilot) -> list[Markup]:
     step, earlier = moment.step, moment.earlier
     side = "right" if step.offset > 0 else "left"
     pictures = [picture(moment.earlier_jpeg, f"Just before: it steered {earlier.steering:+.2f}.")]
-    with result.driver.pilot() as pilot:
-        if answer := first_answer(pilot, earlier.speed):
-            image = decode_image(moment.earlier_jpeg)
-            changes = saliency(image, answer)
-            caption = f"Saliency: blurring the brightest patch moves that by {changes.max():.2f}."
-            pictures.append(picture(overlay(image, changes), caption))
+    if answer := first_answer(pilot, earlier.speed):
+        image = decode_image(moment.earlier_jpeg)
+        changes = saliency(image, answer)
+        caption = f"Saliency: blurring the brightest patch moves that by {changes.max():.2f}."
+        pictures.append(picture(overlay(image, changes), caption))
     pictures.append(
         picture(moment.jpeg, f"{abs(step.offset):.1f} m to the {side}: it steered {step.steering:+.2f}.")
     )

@@ -109,7 +109,7 @@ def _variants(sweep: Sweep) -> list[Variant]:
 def _axes(grid: dict[str, Any]) -> dict[str, list[Any]]:
     """Each setting with its alternatives."""
     _refuse_unknown(grid, GRID_KEYS)
-    axes = {}
+    axes: dict[str, list[Any]] = {}
     for key, value in grid.items():
         if key in GROUPS and not isinstance(value, dict | None):
             raise UserError(f"'{key}' must hold 'key: value' lines.")

@@ -42,7 +42,7 @@ class Trial:
 
     @property
     def seed(self) -> int | None:
-        return self.training and self.training.seed
+        return self.training.seed if self.training else None
 
     def use_model(self, path: Path) -> None:
         model = needs.portable(str(path.absolute()))
@@ -140,7 +140,10 @@ class Planner:
             [[recording_digest(recording) for recording in part] for part in (new, old)],
         )
         for seed in dict.fromkeys(self.sweep.seeds):
-            own = {"key": f"models/{digest(identity, seed)}", "name": f"{variant.name}, seed {seed}"}
+            own: dict[str, Any] = {
+                "key": f"models/{digest(identity, seed)}",
+                "name": f"{variant.name}, seed {seed}",
+            }
             yield Training(
                 **common | own | {"files": common["files"] | shaping},
                 recordings=[*new, *old],

@@ -27,7 +27,7 @@ class Entry:
 
     def row(self) -> dict[str, Any]:
         """Each measure's mean over seeds, and its sample standard deviation where there are several."""
-        row = {"rank": self.rank, "variant": self.variant.name}
+        row: dict[str, Any] = {"rank": self.rank, "variant": self.variant.name}
         row |= {"finished": len(self.finished), "failed": len(self.trials) - len(self.finished)}
         for measure in MEASURES:
             values = self.values(measure)

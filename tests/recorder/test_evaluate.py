@@ -22,6 +22,7 @@ class Lean(Node):
     angle: float = 0.0
 
     def on_frame(self, frame):
+        os.write(1, b"This must not get among the results.")
         self.steering.publish(Steering(value=self.angle))
 
 class Crash(Lean):
@@ -117,6 +118,7 @@ def test_the_report_stands_alone_in_a_browser(evaluate, tmp_path, real_data):
         (["--speed", "nan"], "from 2 to 30"),
         (["track:=jungle"], "--track"),
         (["shipped", "steering.type:=mine.py:Lean"], "Name no model"),
+        (["--speed", "10", "speed.speed:=20"], "takes the speed 10"),
         (["--report", "mine.py"], "already exists"),
         (["steering.type:=mine.py:Crash", "--processes", "2"], "died"),
     ],
@@ -129,8 +131,8 @@ def test_a_mistake_gets_a_plain_message(evaluate, arguments, cause):
 
 def test_no_worker_outlives_a_killed_command(evaluate, tmp_path):
     line = command_line("recorder.evaluate", "steering.type:=mine.py:Hang", "--processes", 2)
-    with subprocess.Popen(line, cwd=tmp_path, env=ENVIRONMENT, stdout=subprocess.PIPE) as command:
-        assert command.stdout.readline().strip() == b"driving"
+    with subprocess.Popen(line, cwd=tmp_path, env=ENVIRONMENT, stderr=subprocess.PIPE) as command:
+        assert command.stderr.readline().strip() == b"driving"
         assert len(psutil.Process(command.pid).children()) >= 2
         command.kill()
         command.communicate(timeout=60)  # The pipe closes only when the last of its writers has gone.

@@ -8,6 +8,7 @@ HIDDEN_FOLDER is empty.
 """
 
 import contextlib
+import secrets
 import socket
 import sys
 import tempfile
@@ -19,14 +20,24 @@ import psutil
 from tests.commands import ENVIRONMENT, command_line
 
 ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-HEAD = "127.0.0.1:6379"
+LOOPBACK = "127.0.0.2"  # Ray would swap 127.0.0.1 for the address by which it reaches the internet.
+HEAD = f"{LOOPBACK}:6379"
 SETTINGS = {
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    "RAY_worker_niceness": "0",  # This and the long waits are for a busy machine.
+    "RAY_agent_register_timeout_ms": "180000",
+    "RAY_worker_register_timeout_seconds": "180",
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On Linux too, this keeps Ray to 127.0.0.1.
     "RAY_memory_monitor_refresh_ms": "0",
     "RAY_raylet_start_wait_time_s": "120",
 }
-NODE = ["--block", "--disable-usage-stats", "--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
+NODE = [
+    "--block",
+    "--disable-usage-stats",
+    f"--node-ip-address={LOOPBACK}",
+    "--object-store-memory=100000000",
+]
 
 
 def hiding(folders):
@@ -80,7 +91,7 @@ def main():
 
         SETTINGS.update(RAY_TMPDIR=folder, TMPDIR=folder)
         head = start("--head", "--port=6379", "--num-cpus=0", "--include-dashboard=false")
-        wait_for(lambda: is_running(head, "raylet/raylet"), head)
+        wait_for(Path(folder, "ray", "ray_current_cluster").exists, head)
         worker = start(f"--address={HEAD}", "--num-cpus=1")
         line = command_line("recorder.sweep", file, "--address", HEAD, "--out", out, "--json")
         stack.callback(kill, sweep := psutil.Popen(line, env=ENVIRONMENT | SETTINGS))

@@ -20,6 +20,8 @@ from pathlib import Path
 from msgs import Steering, Telemetry
 from nodes import Input, Node, Output
 
+print("This must not get among the results.")
+
 class Lean(Node):
     telemetry = Input(Telemetry)
     steering = Output(Steering)
