@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 import tempfile
 import time
@@ -12,7 +13,6 @@ import numpy as np
 from nodes.sim.plan import NAMED_TRACKS
 from nodes.sim.track import load_track
 from nodes.sim.world import World
-from recorder.data import open_recordings
 from tests.commands import run
 
 FRAMES = 600
@@ -53,8 +53,13 @@ def evaluation_speed(folder, *options):
 
 
 def recording_speed(folder):
-    _, seconds = timed("launch", "record.yaml", f"track:={','.join(NAMED_TRACKS)}", "laps:=1", cwd=folder)
-    return sum(len(each) * each.period() for each in open_recordings([Path(folder, "recordings")])) / seconds
+    """By the time driven, which includes the drifting that is drawn but not kept."""
+    output, seconds = timed(
+        "launch", "record.yaml", f"track:={','.join(NAMED_TRACKS)}", "laps:=1", cwd=folder
+    )
+    laps = re.findall(r"1 lap, [\d,]+ m in ([\d.]+) s", output)
+    assert len(laps) == 2 * len(NAMED_TRACKS), output
+    return sum(map(float, laps)) / seconds
 
 
 def main():
