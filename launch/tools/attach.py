@@ -47,7 +47,7 @@ def _rates(messages: Iterator[bytes | None]) -> Iterator[str]:
     size = 0
     for data in messages:
         if data:
-            times.append(ENVELOPE.unpack_from(data)[2])
+            times.append(ENVELOPE.unpack_from(data)[-1])
             size += len(data) - ENVELOPE.size
         elif gaps := [later - earlier for earlier, later in itertools.pairwise(times)]:
             yield (

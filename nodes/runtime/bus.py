@@ -3,6 +3,7 @@
 Unlike PUB, a PUSH socket keeps what it is given until its peer is there, so no first message is lost.
 """
 
+import os
 import struct
 import time
 from collections.abc import Callable, Iterable
@@ -15,8 +16,9 @@ from msgs import UserError
 from msgs.codec import MAX_MESSAGE_BYTES
 from nodes.runtime.orders import Remote, Route
 
-# The edge's tag, the message's number on that edge, and the sender's clock. An empty payload ends the edge.
-ENVELOPE = struct.Struct("<8sQd")
+# The edge's tag, the sending process, its count of messages on that edge, and its clock.
+# An empty payload ends the edge.
+ENVELOPE = struct.Struct("<8s8sQd")
 QUEUE_LENGTH = 500  # At each end of a connection.
 ANY_LOOPBACK_PORT = "tcp://127.0.0.1:*"
 _HOLD_MS = 50
@@ -72,6 +74,7 @@ class Outbox:
 
     def __init__(self, keep_waiting: Callable[[], bool] = bool) -> None:
         self._keep_waiting = keep_waiting
+        self._sender = os.urandom(8)
         self._sockets: dict[str, zmq.Socket] = {}  # One for each reader, which keeps all our ports in order.
         self._outlets: dict[str, list[_Outlet]] = {}
 
@@ -101,7 +104,7 @@ class Outbox:
                 if now < outlet.due:
                     continue
                 outlet.due = max(outlet.due, now - 1 / route.rate) + 1 / route.rate
-            data = ENVELOPE.pack(route.tag, outlet.count, now) + payload
+            data = ENVELOPE.pack(route.tag, self._sender, outlet.count, now) + payload
             outlet.count += 1
             while not outlet.socket.closed:
                 try:

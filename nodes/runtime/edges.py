@@ -22,7 +22,8 @@ class Edge:
         self.name, self.wants_all = subscription.port, subscription.queue == "all"
         self.health = EdgeHealth(topic=subscription.topic, publisher=subscription.publisher)
         self.ended = False
-        self.expected = self.handled = 0
+        self.counts: dict[bytes, int] = {}  # By sender, as a node and its successor may overlap.
+        self.handled = 0
         self.delays = 0.0
         self._since = time.perf_counter()
 
@@ -55,10 +56,9 @@ class Reader:
         while True:
             data = self.socket.recv()
             if len(data) >= ENVELOPE.size and (edge := self.edges.get(data[:8])):
-                _, number, sent = ENVELOPE.unpack_from(data)
-                if number > edge.expected:  # A lower one comes from a publisher that has restarted.
-                    edge.port.lost += number - edge.expected
-                edge.expected = number + 1
+                _, sender, number, sent = ENVELOPE.unpack_from(data)
+                edge.port.lost += max(number - edge.counts.get(sender, 0), 0)
+                edge.counts[sender] = number + 1
                 edge.ended = len(data) == ENVELOPE.size
                 if edge.ended:
                     pass

@@ -95,13 +95,16 @@ class Process:
         self._report()
         while not self._stopping:
             self._turn()
-        while any(edge.wants_all and not edge.ended for edge in self._edges):
-            before = [edge.expected for edge in self._edges if edge.wants_all]
-            quiet_until = time.perf_counter() + _QUIET_SECONDS
-            while before == [edge.expected for edge in self._edges if edge.wants_all]:
-                if time.perf_counter() > quiet_until:
-                    return
-                self._turn()
+        self._drain([edge for edge in self._edges if edge.wants_all])
+
+    def _drain(self, edges: list[Edge]) -> None:
+        heard, quiet_until = -1, math.inf
+        while not all(edge.ended for edge in edges):
+            if heard != (heard := sum(sum(edge.counts.values()) for edge in edges)):
+                quiet_until = time.perf_counter() + _QUIET_SECONDS
+            elif time.perf_counter() > quiet_until:
+                return
+            self._turn()
 
     def _turn(self) -> None:
         alarms = self._alarms

@@ -29,3 +29,4 @@ def test_parameters_change_with_no_gap_and_bad_changes_change_nothing(tmp_path):
         assert unity.steering == 0.05 and graph.nodes()["speed"] == before["speed"]
         assert "stopping the car" not in graph.output
         assert graph.interrupt() == 0
+        assert "lost" not in graph.output
