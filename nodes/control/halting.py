@@ -16,7 +16,7 @@ _GENTLEST = 0.4  # In m/s2.
 _EASING = 4.0  # The most deceleration for each m/s, so that the speed never passes through zero.
 _STILL = 0.15 * MPH
 _LEARNING_SECONDS = 0.2
-_WAIT_SECONDS = 1.0
+_WAIT_SECONDS = 1.05  # No whole number of frames, where rounding would decide.
 _LONGEST_SECONDS = 10.0  # Down a slope of 17%, the car cannot stop at all.
 
 

@@ -29,8 +29,9 @@ class Box(NamedTuple):
         return Box(self.left - across, self.top - down, self.width + 2 * across, self.height + 2 * down)
 
     def framed(self) -> "Box":
-        """With the margin that the classifier expects."""
-        return self.grown(_FRAMED)
+        """Square, and with the margin that the classifier expects."""
+        side = round(self.size * _FRAMED)
+        return Box(self.left - (side - self.width) // 2, self.top - (side - self.height) // 2, side, side)
 
     def overlap(self, other: "Box") -> float:
         """The area in both as a share of the area in either."""

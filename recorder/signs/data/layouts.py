@@ -42,7 +42,9 @@ class Dataset:
     def split(self, part: Part) -> Split | None:
         for suffix in (*_PICKLES, ".csv", ""):
             for alias in _ALIASES[part]:
-                if found := self._entries.get(alias + suffix):
+                found = self._entries.get(alias + suffix)
+                # A folder of nothing but pictures is a class, even if it is called `train`.
+                if found and (suffix or any(found.glob("*/"))):
                     return self._read(found)
         return None
 
@@ -76,8 +78,9 @@ class Dataset:
         return _class_folders(path)
 
     def _official_labels(self) -> Path:
-        path = self._entries.get(_OFFICIAL_LABELS.lower(), self.path.resolve().parent / _OFFICIAL_LABELS)
-        if not path.is_file():
+        above = (folder / _OFFICIAL_LABELS for folder in self.path.resolve().parents[:3])
+        path = self._entries.get(_OFFICIAL_LABELS.lower()) or next(filter(Path.is_file, above), None)
+        if path is None:
             raise UserError(
                 f"The test pictures have no classes: unpack {_OFFICIAL_LABELS} from GTSRB_Final_Test_GT.zip "
                 f"into {self.path}."

@@ -30,7 +30,9 @@ def read_photo(path: Path) -> np.ndarray:
             raise UserError(f"{path} is not a picture in one of the formats {', '.join(_FORMATS)}.") from None
         except (OSError, ValueError, SyntaxError) as error:
             raise UserError(f"The picture {path} is damaged: {error}.") from None
-    photo.thumbnail((LARGEST, LARGEST))
+    if (scale := LARGEST / max(photo.size)) < 1:
+        size = max(round(photo.width * scale), 1), max(round(photo.height * scale), 1)
+        photo = photo.resize(size, Image.Resampling.BOX)
     return np.asarray(photo)
 
 

@@ -44,7 +44,7 @@ def _rows(lines: list[str], path: Path) -> Iterator[tuple[int, str, str]]:
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
     header = next(reader)
     for row in reader:
-        if row != header and any(cell.strip() for cell in row) and not row[0].startswith("#"):
+        if row != header and any(cell.strip() for cell in row) and not row[0].startswith("# "):
             name, label = (row[column].strip() if column < len(row) else "" for column in columns)
             yield start + reader.line_num, name, label
 

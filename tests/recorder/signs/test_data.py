@@ -70,6 +70,11 @@ def test_folders_may_carry_gtsrb_numbers_or_names(tmp_path):
     assert (split.names, split.labels.tolist()) == (NAMES, [2, 10, 14])
 
 
+def test_a_class_may_be_called_train(tmp_path):
+    save_pictures(tmp_path, "train/a.png", "tram/a.png")
+    assert Dataset(tmp_path).split_or_all("training").names == ("train", "tram")
+
+
 def test_splits_in_folders_are_numbered_alike(tmp_path):
     save_pictures(
         tmp_path, "train/2/a.png", "train/10/a.png", "train/50/a.png", "val/2/a.png", "Test/50/a.png"
@@ -135,6 +140,7 @@ def test_a_cut_pickle_is_explained(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
+        "Width,ClassId,Path\n#N/A,14,Test/a.png\n# checked\n3,0,Test/b.png",
         "ClassId,Path\n14,Test/a.png\n0,Test/b.png\n",
         '\ufeffMy signs\r\n\r\n"Class ID";"PATH"\r\n14,0;Test\\a.png\r\n;\r\n00;"Test/b.png"',
         "Filename\tWidth\tClassId\n Test/a.png \t3\t 14.0\nTest/b.png\t3\t0\nTest/b.png\t3\t0\n",
