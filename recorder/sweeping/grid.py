@@ -67,6 +67,9 @@ def read_sweep(path: Path) -> tuple[Sweep, list[Variant]]:
         for key in content.keys() & {"grid", "tracks", "recordings", "files"}:
             content[key] = as_list(content[key])
         sweep = msgspec.convert(content, Sweep, strict=False)
+        if sweep.recordings and not sweep.tracks:
+            for key in content.keys() & {"direction", "laps", "speed", "delay"}:
+                raise UserError(f"'{key}' is for tracks. A recording is driven once, at its own pace.")
         return sweep, _variants(sweep)
     except (msgspec.ValidationError, UserError) as error:
         reason = re.sub(r"(.*) - at `\$\.(.*)`", r"'\2' is wrong: \1.", str(error))

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from recorder.sweeping.cluster import _work
 from tests.commands import ENVIRONMENT, command_line, run
 from tests.recorder.sweeping.cluster import ISOLATED, hiding
 
@@ -107,3 +108,8 @@ def test_ray_is_not_started_for_an_address_with_no_cluster(tmp_path, address, ca
             "recorder.sweep", "sweep.yaml", "--address", address.format(deaf.getsockname()[1]), cwd=tmp_path
         )
     assert result.returncode == 1 and cause in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_worker_with_another_tiller_does_no_work():
+    pytest.importorskip("ray")
+    assert "another version of Tiller" in _work("another digest", b"", (), {}).error

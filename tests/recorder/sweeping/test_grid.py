@@ -92,6 +92,7 @@ def test_a_grid_is_every_combination_once(tmp_path_factory, axes):
         ("recipe: default", "'recipe' belongs inside 'grid'"),
         ("grid: {}\nseeds: 3", "'seeds' is wrong"),
         ("grid: {}\nversion: 2", "'version' is wrong"),
+        ("grid: {}\nrecordings: any\ndelay: 0.2", "'delay' is for tracks"),
         ("grid: {recipe: []}", "empty list"),
         ("grid: {set: [1]}", "'set' must hold"),
         ("grid: {recipe: default, model: shipped}", "either trains or"),
