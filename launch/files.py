@@ -11,6 +11,7 @@ from nodes.yaml_file import parse_yaml, read_yaml
 
 SHIPPED = Path(__file__).parent / "graphs"
 MAX_FILES = 100
+_MOST_NESTED_ARGUMENTS = 2
 PORT_GROUPS = ("inputs", "outputs")
 NODE_KEYS = ("type", "enabled", "host")
 _TOP_LEVEL = {"args": dict, "include": list, "nodes": dict, "hosts": dict, "key": object, "realtime": object}
@@ -124,11 +125,13 @@ def _read_with_includes(
     own, includes = _parse_file(path)
     merged, above, including = Layer(), own.args | above, (*including, path.resolve())
     for include in includes:
-        name = _substitute(include, below | merged.args | above).value
+        args = below | merged.args | above
+        name = _substitute(include, args).value
         try:
             found = find_graph(str(name), path.parent, including)
         except UserError as error:
-            raise UserError(f"{include.origin}: {error}") from None
+            culprit = next((args[key] for key in _ARGUMENT.findall(str(include.value))), include)
+            raise UserError(f"{culprit.origin}: {error}") from None
         merged.merge(_read_with_includes(found, below | merged.args, above, including, opened))
     merged.merge(own)
     return merged
@@ -180,22 +183,27 @@ def _parse_overrides(overrides: Iterable[str]) -> Layer:
     return layer
 
 
-def _substitute(setting: Setting, args: Settings) -> Setting:
+def _substitute(setting: Setting, args: Settings, depth: int = 0) -> Setting:
     def look_up(match: re.Match[str]) -> Setting:
         if match[1] not in args:
-            raise UserError(
-                f"{setting.origin} uses an unknown argument '{match[1]}'. {suggest(match[1], args)}"
-            )
-        return args[match[1]]
+            advice = suggest(match[1], args)
+            raise UserError(f"{setting.origin} uses an unknown argument '{match[1]}'. {advice}")
+        if depth == _MOST_NESTED_ARGUMENTS:
+            raise UserError(f"{setting.origin}: '{match[1]}' is reached through too many other arguments.")
+        return _substitute(args[match[1]], args, depth + 1)
 
     def as_text(match: re.Match[str]) -> str:
-        value = look_up(match).value
-        return str(value).lower() if isinstance(value, bool) else str(value)
+        if (found := look_up(match)).value is None:
+            raise UserError(f"{found.origin}: the argument '{match[1]}' needs a value.")
+        return str(found.value).lower() if isinstance(found.value, bool) else str(found.value)
+
+    def inner(value: Any) -> Any:
+        return _substitute(setting._replace(value=value), args, depth).value
 
     if isinstance(setting.value, list):
-        return setting._replace(
-            value=[_substitute(setting._replace(value=v), args).value for v in setting.value]
-        )
+        return setting._replace(value=[inner(value) for value in setting.value])
+    if isinstance(setting.value, dict):
+        return setting._replace(value={key: inner(value) for key, value in setting.value.items()})
     if not isinstance(setting.value, str) or setting.file is None:
         return setting
     if whole := _ARGUMENT.fullmatch(setting.value):

@@ -47,9 +47,10 @@ def blame(origin: str, name: str) -> Iterator[None]:
 
 class Graph:
     def __init__(
-        self, name: str, members: Iterable[Member], realtime: bool = True, hosts: Hosts | None = None
+        self, name: str, members: Iterable[Member], realtime: bool, hosts: Hosts | None, settings: str
     ) -> None:
         self.name, self.realtime, self.hosts = name, realtime, hosts
+        self.settings = settings  # Every node's, as typed. Hosts compare them.
         self.members = {member.name: member for member in members}
         if not self.members:
             raise UserError(f"{name} has no nodes to run.")
@@ -80,7 +81,8 @@ class Graph:
     def prepare(self, members: Iterable[Member] | None = None) -> None:
         """Let each node, feeders first, settle its parameters or refuse the graph."""
         chosen = list(self.members.values() if members is None else members)
-        feeders = self.upstream(topic for member in chosen for topic in member.inputs.values())
+        asking = [member for member in chosen if type(member.node).prepare is not Node.prepare]
+        feeders = self.upstream(topic for member in asking for topic in member.inputs.values())
         for member in {member.name: member for member in [*feeders, *chosen]}.values():
             with member.blamed():
                 member.node.prepare([feeder.node for feeder in self.upstream(member.inputs.values())])

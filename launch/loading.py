@@ -13,7 +13,7 @@ from msgs.errors import UserError, suggest
 from nodes import Input, Node, Output
 from nodes.api import Queue
 from nodes.parameters import check_parameter, declared_parameters
-from nodes.registry import anchor, find_node_class
+from nodes.registry import anchor, find_node_class, make_node
 
 
 def load_graph(name: str | Path, overrides: Iterable[str] = ()) -> Graph:
@@ -31,7 +31,8 @@ def load_graph(name: str | Path, overrides: Iterable[str] = ()) -> Graph:
         if _flag(settings.get("enabled"), f"'enabled' of node '{node}'"):
             members.append(_member(node, settings))
             members[-1].host = _host(node, settings.get("host"), hosts)
-    return Graph(str(name), members, _flag(layer.options.get("realtime"), "'realtime'"), hosts)
+    given = sorted(f"{node}.{key}={s.value}" for node, keys in layer.nodes.items() for key, s in keys.items())
+    return Graph(str(name), members, _flag(layer.options.get("realtime"), "'realtime'"), hosts, repr(given))
 
 
 def _host(name: str, setting: Setting | None, hosts: Hosts | None) -> str | None:
@@ -66,7 +67,7 @@ def _member(name: str, settings: Settings) -> Member:
             with blame(setting.origin, name):
                 parameters[key] = _parameter(node_class, key, setting)
     with blame(origin, name):
-        node = node_class(**parameters)
+        node = make_node(node_class, parameters)
     member = Member(
         name,
         type_name,

@@ -21,8 +21,8 @@ def encode(message: msgspec.Struct) -> bytes:
 def decode(data: bytes | memoryview, kind: type[S]) -> S:
     """Read a message of a known type. Fields that the type lacks are ignored."""
     try:
-        return msgspec.convert(msgpack.unpackb(data), kind, dec_hook=_to_array)
-    except (ValueError, msgspec.ValidationError) as error:
+        return msgspec.convert(msgpack.unpackb(data, strict_map_key=False), kind, dec_hook=_to_array)
+    except (ValueError, TypeError, msgspec.ValidationError) as error:
         raise BadMessage(f"not a {kind.__name__}: {str(error) or 'broken msgpack'}") from error
 
 
@@ -33,7 +33,9 @@ def _to_plain(value: object) -> object:
         return value.item()
     if isinstance(value, np.ndarray) and value.dtype.kind in _NUMERIC_KINDS:
         return [value.dtype.str, value.shape, value.tobytes()]
-    raise TypeError(f"a message cannot hold {type(value).__name__}")
+    if isinstance(value, set | frozenset):
+        return list(value)
+    return msgspec.to_builtins(value)
 
 
 def _to_array(kind: type, value: Any) -> np.ndarray:

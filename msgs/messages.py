@@ -116,7 +116,7 @@ class Link(Message, kw_only=True):
 
 
 class RecordControl(Message, kw_only=True):
-    """An order to the recorder. `discard` leaves out the last five seconds, and `restore` undoes one discard."""
+    """An order to the recorder. `discard` leaves out the last five seconds; `restore` undoes one discard."""
 
     action: Literal["start", "pause", "discard", "restore"]
 

@@ -32,8 +32,8 @@ class Preprocess(Node):
     def prepare(self, upstream: Sequence[Node]) -> None:
         if len(self._given()) < len(Preprocessing.__struct_fields__):
             card = read_card(self.model or default_model())
-            ours = [stage.params for stage in card.preprocessing if stage.type == "Preprocess"]
-            position = sum(isinstance(node, Preprocess) for node in upstream)
+            ours = [stage.params for stage in card.preprocessing if stage.type == type(self).__name__]
+            position = sum(type(node) is type(self) for node in upstream)
             try:
                 self.settle(msgspec.convert(ours[position] if position < len(ours) else {}, Preprocessing))
             except msgspec.ValidationError as error:

@@ -1,5 +1,6 @@
 """Finding a node class from its name: `package.module:Class` or `file.py:Class`."""
 
+import difflib
 import hashlib
 import importlib
 import importlib.util
@@ -8,9 +9,13 @@ import traceback
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from msgs.errors import UserError, suggest
-from nodes.api import Node
+from nodes.api import Input, Node, Output
+from nodes.parameters import declared_parameters
+
+_RESERVED = {*dir(Node()), "host", "type", "enabled"}
 
 
 def anchor(name: str, folder: Path) -> str:
@@ -30,6 +35,25 @@ def find_node_class(name: str, known: Callable[[], Iterable[str]] = tuple) -> ty
     if attribute not in classes:
         raise UserError(f"{source} has no node class '{attribute}'. {suggest(attribute, classes)}")
     return classes[attribute]
+
+
+def make_node(kind: type[Node], parameters: dict[str, Any]) -> Node:
+    """A node, if its class is free of the slips that would otherwise show only as a silent car."""
+    inputs = kind.ports(Input)
+    for name in {*declared_parameters(kind), *inputs, *kind.ports(Output)} & _RESERVED:
+        raise UserError(
+            f"{kind.__name__} cannot have a port or parameter called '{name}': Node uses that name."
+        )
+    handlers = {name for name in dir(kind) if name.startswith("on_")}
+    wanted = {f"on_{port}" for port in inputs}
+    for name in handlers - wanted:
+        for meant in difflib.get_close_matches(name, wanted - handlers, n=1, cutoff=0.7):
+            raise UserError(f"{kind.__name__}.{name} handles no input. Did you mean '{meant}'?")
+    if kind.__init__ is not Node.__init__:
+        raise UserError(
+            f"{kind.__name__} defines __init__. Declare its parameters, and move the rest to setup()."
+        )
+    return kind(**parameters)
 
 
 def node_classes(module: ModuleType) -> dict[str, type[Node]]:
@@ -61,12 +85,17 @@ def load_module(source: str) -> ModuleType | None:
 
 
 def _load_file(path: Path) -> ModuleType:
-    # Named by its path, so that two users' `nodes.py` hide neither each other nor our package.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # It may import its neighbours.
+    importlib.invalidate_caches()
+    found = importlib.util.find_spec(path.stem) if path.stem.isidentifier() else None
+    if found and found.origin and Path(found.origin).resolve() == path.resolve():
+        return importlib.import_module(path.stem)  # The very module that its neighbours get.
+    # Its plain name is taken, so name it by its path.
     name = f"user_{path.stem}_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:8]}"
     if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
-        sys.path.append(str(path.parent))  # It may import its neighbours.
         sys.modules[name] = importlib.util.module_from_spec(spec)
         try:
             spec.loader.exec_module(sys.modules[name])

@@ -8,7 +8,7 @@ from msgs import BadMessage, Steering, Tensor, UserError
 from nodes import Input, Node, Output
 from nodes.model.card import Stage
 from nodes.model.file import SHIPPED_MODEL, default_model, read_card
-from nodes.preprocess import stage_of
+from nodes.preprocess import Preprocess, stage_of
 
 
 class SteeringModel(Node):
@@ -25,7 +25,9 @@ class SteeringModel(Node):
         if card.task != "steering":
             raise UserError(f"{self.model} is a model for {card.task}, not for steering.")
         if difference := contradiction(card.preprocessing, [stage_of(node) for node in upstream]):
-            raise UserError(f"the graph's preprocessing contradicts {self.model}: {difference}.")
+            others = {node.model or default_model() for node in upstream if isinstance(node, Preprocess)}
+            advice = " Set the argument `model`, which reaches both nodes." if others - {self.model} else ""
+            raise UserError(f"the graph's preprocessing contradicts {self.model}: {difference}.{advice}")
 
     def setup(self) -> None:
         from nodes.model.inference import load_predictor

@@ -34,7 +34,12 @@ def parse_yaml(text: str | bytes, where: object) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{where}{line}: {error.problem}.") from error
+        advice = (
+            ' Inside braces or brackets, write "${name}" in quotes.'
+            if "got '{'" in str(error.problem)
+            else ""
+        )
+        raise UserError(f"{where}{line}: {error.problem}.{advice}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise UserError(f"{where} is not YAML text: {str(error).splitlines()[0]}.") from error
 

@@ -48,9 +48,13 @@ class Launched:
             encoding="utf-8",
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self.output = ""
+        self._lines = []
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+
+    @property
+    def output(self):
+        return "".join(self._lines)
 
     def expect(self, pattern, seconds=60):
         def found():
@@ -93,7 +97,7 @@ class Launched:
     def _read(self):
         with self.process.stdout as lines:
             for line in lines:
-                self.output += line
+                self._lines.append(line)
 
 
 @contextlib.contextmanager

@@ -97,7 +97,7 @@ class Brightness(Node):
         if Path("refuse").exists():
             raise UserError("the user asked for the impossible.")
         while Path("hang").exists():
-            time.sleep(0.05)
+            print("still here")
         value = math.nan if Path("nan").exists() else 1e9 if Path("wild").exists() else value
         self.steering.publish(Steering(value=value))
 

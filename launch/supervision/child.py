@@ -19,6 +19,7 @@ from nodes.runtime import orders
 # Our own root comes first, so that a `nodes.py` in the user's folder cannot hide the package.
 _BOOT = "import sys; sys.path.insert(0, sys.argv[1]); import nodes.runtime.__main__"
 _ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+_STARTING_SECONDS = 3.0  # Grace for the moment when all the nodes want the processor at once.
 _LONGEST_LINE = 1 << 16
 
 
@@ -42,7 +43,8 @@ class Child:
         self.routes: list[orders.Route] = []
         self.beat = orders.Beat()
         self.silence = 0.0
-        self.started = self.done = self.gone = self.hung = False
+        self.started = self.done = self.gone = False
+        self._cause: str | None = None
         self.mistake: str | None = None
         # In a group of its own, it gets no Ctrl-C. The launcher does, and stops the graph in good order.
         apart: dict[str, Any] = {"process_group": 0}
@@ -85,10 +87,11 @@ class Child:
             self.order(orders.Connect(routes))
 
     def start(self) -> None:
-        self.started, self.silence = True, 0.0
+        self.started, self.silence = True, -_STARTING_SECONDS
         self.order(orders.Start())
 
-    def kill(self) -> None:
+    def kill(self, cause: str | None = None) -> None:
+        self._cause = cause
         self._process.kill()
 
     def dismiss(self, seconds: float) -> None:
@@ -107,6 +110,7 @@ class Child:
         assert self._process.stdout
         with self._process.stdout as reports:
             for line in reports:
+                self.silence = 0.0  # Here, as its news may wait behind a flood of log lines.
                 with contextlib.suppress(msgspec.DecodeError):  # Cut short by its death.
                     self._tell(self, msgspec.json.decode(line, type=orders.Report))
 
@@ -114,8 +118,8 @@ class Child:
         status = self._process.wait()
         for reader in readers:
             reader.join(0.2)  # A program that the node started may still hold its pipes.
-        if self.hung:
-            cause = f"hung for more than {self.member.node.patience:g} s"
+        if self._cause:
+            cause = self._cause
         elif status < 0:
             cause = f"was killed by {signal.Signals(-status).name}"
         else:

@@ -15,7 +15,8 @@ from nodes.runtime.bus import Outbox
 
 _RESTART_WINDOW = 60.0
 _SETUP_SECONDS = 300.0  # Converting a large model on a slow machine takes minutes.
-_TEARDOWN_SECONDS = 5.0
+_UNHURRIED_SECONDS = 10.0
+WORRYING_SECONDS = 3.0
 _EXIT_SECONDS = 3.0
 
 
@@ -37,6 +38,7 @@ class Crew:
             str(self._folder.path),
             self._folder.new_endpoint(),
             self._wiring.remote(member.name),
+            rejoining=bool(self.deaths[member.name]),
         )
         self._everyone = [child for child in self._everyone if not child.gone]
         self._everyone.append(Child(member, assignment, self._tell))
@@ -64,13 +66,10 @@ class Crew:
                 child.start()
 
     def restart(self, child: Child) -> bool:
-        deaths = self.deaths[child.name]
-        if (
-            sum(time.perf_counter() - death < _RESTART_WINDOW for death in deaths)
-            >= child.member.node.restarts
-        ):
+        deaths, now = self.deaths[child.name], time.perf_counter()
+        if sum(now - death < _RESTART_WINDOW for death in deaths) >= child.member.node.restarts:
             return False
-        deaths.append(time.perf_counter())
+        deaths.append(now)
         self.current[child.name] = self.spawn(child.member)
         return True
 
@@ -81,14 +80,21 @@ class Crew:
         self.start()
         return replaced
 
-    def watch(self, seconds: float, stopping: bool) -> None:
-        """Kill whoever has been silent for too long."""
+    def watch(self, seconds: float, stopping: bool) -> list[Child]:
+        """Kill whoever has been silent for too long. Returns those that have just become worrying."""
+        worrying = []
         for child in self._everyone:
             child.silence += seconds
-            patience = child.member.node.patience if child.started else _SETUP_SECONDS
-            if child.busy and child.silence > (_TEARDOWN_SECONDS if stopping else patience):
-                child.hung = True
-                child.kill()
+            patience = child.member.node.patience if child.endpoint else _SETUP_SECONDS
+            if stopping or not self._wiring.graph.realtime:
+                patience = max(patience, _UNHURRIED_SECONDS)
+            if not child.busy or (child.endpoint and not child.started and not stopping):
+                continue
+            if child.silence > patience:
+                child.kill(f"hung for more than {patience:g} s")
+            elif child.started and child.silence - seconds <= WORRYING_SECONDS < child.silence:
+                worrying.append(child)
+        return worrying
 
     def stop(self) -> None:
         for child in self._everyone:

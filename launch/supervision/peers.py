@@ -56,7 +56,7 @@ class Peer:
 
 class Peers:
     def __init__(self, wiring: Wiring, log: Callable[[str], None]) -> None:
-        self._wiring, self._log, self._outline = wiring, log, outline(wiring.graph)
+        self._wiring, self._log, self._outline = wiring, log, outline(wiring.graph) + wiring.graph.settings
         self.tag = wiring.shared_tag
         self.all: dict[str, Peer] = {}
         for name, address in wiring.addresses.items():

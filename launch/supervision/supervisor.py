@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from launch.graph import HEALTH, LAUNCHER
 from launch.supervision.changes import Revision
 from launch.supervision.child import Child, Exit, Line, News
-from launch.supervision.crew import Crew
+from launch.supervision.crew import WORRYING_SECONDS, Crew
 from launch.supervision.display import Display
 from launch.supervision.live import LiveChanges
 from launch.supervision.mailbox import Mailbox
@@ -25,7 +25,7 @@ from msgs.messages import NodeHealth
 from nodes.parameters import plain
 from nodes.runtime import orders
 
-_MOST_WAITING = 10_000  # A node that floods its log is made to wait.
+_MOST_WAITING = 1000  # A node that floods its log is made to wait.
 _FAREWELL_SECONDS = 0.1
 
 
@@ -76,7 +76,8 @@ class Supervisor:
 
     def _tick(self) -> None:
         # Silence is counted in ticks, so that nobody is blamed for the time that a laptop slept.
-        self._crew.watch(orders.BEAT_SECONDS if self._events.empty() else 0.0, self._word.stopping)
+        for child in self._crew.watch(orders.BEAT_SECONDS, self._word.stopping):
+            self._log(f"Node '{child.name}' has been stuck for {WORRYING_SECONDS:g} s.")
         self._changes.retire()
         self._crew.connect()
         self._folder.refresh()
@@ -106,7 +107,7 @@ class Supervisor:
                     self._crew.start()
                     self._changes.advance()
             case orders.Beat():
-                child.beat, child.silence = news, 0.0
+                child.beat = news
             case orders.Summary(text):
                 self._word.summaries.append(text)
             case orders.Finish(ok):
@@ -132,7 +133,10 @@ class Supervisor:
         running = self._started and not self._word.stopping
         if running and not child.mistake and self._crew.restart(child):
             self._log(f"{failure} Starting it again.")
-            self._word.summaries.append(f"{failure} It was started again.")
+            if self._loses_data(child):
+                self._word.failures.append(f"{failure} It was started again, but missed messages meanwhile.")
+            else:
+                self._word.summaries.append(f"{failure} It was started again.")
         elif running and not child.member.node.essential:
             self._log(f"{failure} The graph goes on without it.")
             self._word.failures.append(failure)
@@ -140,6 +144,12 @@ class Supervisor:
             self._word.failures.append(failure)
             self._stop()
         self._crew.connect()
+
+    def _loses_data(self, child: Child) -> bool:
+        """Whether its gap spoils the run's result, as a recorder's does, or any in lock-step."""
+        node = child.member.node
+        wants_all = any(node.inputs[port].queue == "all" for port in child.member.inputs)
+        return wants_all and not (node.essential and self._wiring.graph.realtime)
 
     def _stop(self) -> None:
         if not self._word.stopping:

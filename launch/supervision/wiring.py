@@ -26,6 +26,11 @@ class Wiring:
             raise UserError(f"{graph.name} spans hosts, so add --host NAME. {suggest('', self.addresses)}")
         if host is not None and host not in self.addresses:
             raise UserError(f"{graph.name} has no host '{host}'. {suggest(host, self.addresses)}")
+        inward = {name for name, place in self.addresses.items() if place.endpoint().startswith("tcp://127.")}
+        if inward and len(inward) < len(self.addresses):
+            raise UserError(
+                f"Host '{min(inward)}' has a loopback address here. Give its address on the network."
+            )
         self.key = read_key(graph.hosts.key_file) if graph.hosts else None
         self.local = [member for member in graph.members.values() if member.host == host]
         self._secret = f"{self.key}{outline(graph)}" if self.key else secrets.token_hex()

@@ -12,7 +12,7 @@ from nodes import Input, Node, Output
 from nodes.bridge import protocol
 from nodes.bridge.trip import Trip
 from nodes.control.failsafe import Failsafe
-from nodes.control.stopping import AT_REST_MPH
+from nodes.control.stopping import AT_REST_MPH, blind_speed
 
 # A new connection brings two telemetries unasked. Waiting for the second keeps just one in circulation.
 _SETTLING_SECONDS = 0.15
@@ -97,7 +97,7 @@ class Bridge(Node):
     def _greet(self) -> None:
         """A simulator has come or gone."""
         connected = self.server.wire is not None
-        self.question, self.settling = None, connected
+        self.question, self.settling, self.lockstep = None, connected, False
         self.heard_at = self.pinged_at = time.perf_counter()
         self.link.publish(Link(port=self.server.port, connected=connected))
         if self.port and not self.parking:
@@ -105,7 +105,7 @@ class Bridge(Node):
 
     def _tick(self) -> None:
         now = time.perf_counter()
-        if not self.question and now - self.heard_at > _SILENCE_SECONDS:
+        if not (self.question or self.lockstep) and now - self.heard_at > _SILENCE_SECONDS:
             self.heard_at = now
             self.server.send(protocol.MANUAL)  # Asks for a frame and changes nothing.
         if now - self.pinged_at > protocol.PING_SECONDS:
@@ -126,13 +126,26 @@ class Bridge(Node):
                     continue
                 self._ask(protocol.read_telemetry(payload), older)
             except BadMessage as error:
-                self.trip.unusable += 1
-                self.host.refuse(error)
-                if not self.question:  # It still needs an answer, and the only safe one is a stop.
-                    self._open_question(
-                        Telemetry(speed=self.car.speed, steering=self.car.steering), self.deadline
-                    )
+                self._stop_for(error)
             return
+
+    def _stop_for(self, error: BadMessage) -> None:
+        """An unusable telemetry still needs an answer, and the only safe one is a stop."""
+        self.trip.unusable += 1
+        self.host.refuse(error)
+        if self.question:
+            return
+        now = self.epoch + self.heard_at
+        if isinstance(error, protocol.BadPicture):
+            self.car = error.car
+        else:
+            braked_for = now - self.car.stamp if self.stops_running else 0.0
+            speed = blind_speed(self.car.speed, braked_for)
+            self.car = Telemetry(speed=speed, steering=self.car.steering)
+        self.car.stamp = now
+        self._open_question(self.car, self.deadline)
+        if self.parking:
+            self._answer()
 
     def _ask(self, reading: protocol.Reading | None, older: int) -> None:
         if reading is None:

@@ -44,6 +44,14 @@ class _Event(msgspec.Struct, array_like=True):
     payload: msgspec.Raw = msgspec.Raw(b"null")
 
 
+class BadPicture(BadMessage):
+    """A telemetry whose numbers can still be used to stop the car."""
+
+    def __init__(self, text: str, car: Telemetry) -> None:
+        super().__init__(text)
+        self.car = car
+
+
 class Reading(NamedTuple):
     frame: Frame
     car: Telemetry
@@ -108,12 +116,13 @@ def read_telemetry(payload: msgspec.Raw) -> Reading | None:
     if not 0 <= speed < _FASTEST_MPH:
         raise BadMessage(f"{speed} mph is not a speed")
     steering = min(max(read_number(fields.steering_angle) / FULL_LOCK_DEGREES, -1.0), 1.0)
-    left, right = (_read_picture(side) if side else None for side in (fields.left, fields.right))
-    return Reading(
-        Frame(jpeg=_read_picture(fields.image), left=left, right=right, speed=speed),
-        Telemetry(speed=speed, steering=steering, throttle=read_number(fields.throttle), truth=fields.truth),
-        fields.time,
-    )
+    car = Telemetry(speed=speed, steering=steering, throttle=read_number(fields.throttle), truth=fields.truth)
+    try:
+        left, right = (_read_picture(side) if side else None for side in (fields.left, fields.right))
+        frame = Frame(jpeg=_read_picture(fields.image), left=left, right=right, speed=speed)
+    except BadMessage as error:
+        raise BadPicture(str(error), car) from error
+    return Reading(frame, car, fields.time)
 
 
 def _write_event(name: str, payload: msgspec.Struct) -> bytes:

@@ -14,6 +14,7 @@ from nodes.bridge.wire import MAX_MESSAGE_BYTES, Wire
 from nodes.loopback import is_local, listen
 
 _MAX_CALLERS = 16
+_LINGER_SECONDS = 0.15
 
 
 class Server:
@@ -61,9 +62,10 @@ class Server:
             self._on_events(events)
 
     def close(self) -> None:
-        for wire in [*self._callers, self.wire]:
-            if wire:
-                wire.close()
+        for wire in self._callers:
+            wire.close()
+        if self.wire:
+            self.wire.close(_LINGER_SECONDS)
         self._listener.close()
 
     def _accept(self) -> None:

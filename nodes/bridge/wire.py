@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import time
 from collections.abc import Iterator
 
 from websockets.frames import DATA_OPCODES, Frame
@@ -57,13 +58,17 @@ class Wire:
                 data = b""
             self.alive &= bool(data)  # The protocol asks for the end of the stream with an empty chunk.
 
-    def close(self) -> None:
+    def close(self, linger: float = 0.0) -> None:
+        """Closing on unread data resets the line, and Windows then drops our last words. So read a while."""
         if self.alive and self.protocol.state is State.OPEN:
             self.protocol.send_close(1000)
             self.flush()
         self.alive = False
+        give_up_at = time.perf_counter() + linger
         with contextlib.suppress(OSError):
-            self.sock.shutdown(
-                socket.SHUT_WR
-            )  # Or unread frames would reset the line and lose our last words.
+            self.sock.shutdown(socket.SHUT_WR)
+            while (left := give_up_at - time.perf_counter()) > 0:
+                self.sock.settimeout(left)
+                if not self.sock.recv(1 << 17):
+                    break
         self.sock.close()

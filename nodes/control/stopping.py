@@ -11,8 +11,15 @@ from nodes.vehicle import BRAKING_ABOVE_MPH
 FULL_BRAKE = -0.05  # Already the tyres' limit, yet next to no reverse drive if it is held too long.
 AT_REST_MPH = 0.3
 _REVERSE_PER_MPH = 0.3  # Sheds the last 5 mph in proportion, so it cannot overshoot into reversing.
+_BRAKING_MPH_A_SECOND = 15.0  # Less than the brake manages, so a blind stop brakes for long enough.
 _RELEASE_THROTTLE = -0.001
 _RELEASE_SECONDS = 0.4
+
+
+def blind_speed(last_mph: float, braked_for: float) -> float:
+    """The speed to assume when none is reported. It skips the range in which a stop would use reverse."""
+    mph = last_mph - _BRAKING_MPH_A_SECOND * braked_for
+    return mph if mph > BRAKING_ABOVE_MPH else 0.0
 
 
 class Stop:

@@ -26,12 +26,12 @@ def main() -> None:
         node_class = find_node_class(tether.assignment.type_name)
         if not node_class.essential and hasattr(os, "nice"):
             os.nice(_BACKGROUND_NICENESS)  # Before any thread starts, so that they all inherit it.
-        tether.listen()
+        tether.open()
         gc.freeze()  # A full collection of all that is imported would stall a frame.
         Process(node_class(**tether.assignment.parameters), tether).run()
         return
     except UserError as error:
-        tether.report(Mistake(str(error)))
+        tether.last_report(Mistake(str(error)))
     except Exception:
         with contextlib.suppress(OSError):
             traceback.print_exc()

@@ -5,12 +5,14 @@ Unlike PUB, a PUSH socket keeps what it is given until its peer is there, so no 
 
 import os
 import struct
+import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import zmq
+from zmq.utils import z85
 
 from msgs import UserError
 from msgs.codec import MAX_MESSAGE_BYTES
@@ -139,12 +141,15 @@ def _encrypt(socket: zmq.Socket, key: str) -> None:
 
 
 def _admit_only(key: str) -> None:
-    from zmq.auth.thread import ThreadAuthenticator
+    """Answer ZeroMQ's question about each caller (RFC 27). pyzmq's own answerer needs tornado on Windows."""
+    ours = z85.decode(zmq.curve_public(key.encode()))
+    door = _socket(zmq.REP)
+    door.bind("inproc://zeromq.zap.01")
 
-    class Doorman:
-        def callback(self, _domain: str, public_key: bytes) -> bool:
-            return public_key == zmq.curve_public(key.encode())
+    def answer() -> None:
+        while True:
+            version, request, _domain, _address, _identity, mechanism, *keys = door.recv_multipart()
+            admitted = (mechanism, keys) == (b"CURVE", [ours])
+            door.send_multipart([version, request, b"200" if admitted else b"400", b"", b"", b""])
 
-    authenticator = ThreadAuthenticator()
-    authenticator.start()
-    authenticator.configure_curve_callback(credentials_provider=Doorman())
+    threading.Thread(target=answer, daemon=True).start()

@@ -17,8 +17,8 @@ _EVENTS, _READABLE = int(zmq.EVENTS), int(zmq.POLLIN)
 
 
 class Edge:
-    def __init__(self, subscription: Subscription, port: Input) -> None:
-        self.subscription, self.port = subscription, port
+    def __init__(self, subscription: Subscription, port: Input, rejoining: bool) -> None:
+        self.subscription, self.port, self.rejoining = subscription, port, rejoining
         self.name, self.wants_all = subscription.port, subscription.queue == "all"
         self.health = EdgeHealth(topic=subscription.topic, publisher=subscription.publisher)
         self.ended = False
@@ -57,7 +57,7 @@ class Reader:
             data = self.socket.recv()
             if len(data) >= ENVELOPE.size and (edge := self.edges.get(data[:8])):
                 _, sender, number, sent = ENVELOPE.unpack_from(data)
-                edge.port.lost += max(number - edge.counts.get(sender, 0), 0)
+                edge.port.lost += max(number - edge.counts.get(sender, number if edge.rejoining else 0), 0)
                 edge.counts[sender] = number + 1
                 edge.ended = len(data) == ENVELOPE.size
                 if edge.ended:

@@ -45,6 +45,7 @@ class Assignment(Struct, tag=True):
     run_folder: str
     endpoint: str
     remote: Remote | None = None
+    rejoining: bool = False  # So messages from before its time are not its losses.
 
 
 class Connect(Struct, tag=True):

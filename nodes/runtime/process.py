@@ -37,7 +37,10 @@ class Process:
         node.host = self
         for name, output in node.outputs.items():
             output.deliver = functools.partial(self._publish, name)
-        self._edges = [Edge(wanted, node.inputs[wanted.port]) for wanted in tether.assignment.subscriptions]
+        self._edges = [
+            Edge(wanted, node.inputs[wanted.port], tether.assignment.rejoining)
+            for wanted in tether.assignment.subscriptions
+        ]
         for edge in self._edges:
             edge.port.connected, edge.port.queue = True, edge.subscription.queue
 

@@ -64,6 +64,7 @@ class Recorder(Node):
     """Saves each answered frame with its command. `keep: labelled` leaves out what no teacher drove."""
 
     essential = False
+    patience = 300.0  # A stalled disk may come back, and a restart would throw away the queue.
 
     frame = Input(Frame, queue="all")
     command = Input(Command, queue="all")

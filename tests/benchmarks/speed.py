@@ -127,9 +127,7 @@ def main():
             start, memory, idle = np.median(
                 [footprint(contestants[name][0], jpegs, folder) for _ in range(3)], axis=0
             )
-            print(
-                f"{name}: first command after {start:.2f} s, {memory:.0f} MB (PSS), {idle:.2%} of a core when idle"
-            )
+            print(f"{name}: first command in {start:.2f} s, {memory:.0f} MB (PSS), {idle:.2%} of a core idle")
         report_latencies(latencies(contestants, jpegs, folder))
     print()
     round_trip.report(options.dora)

@@ -76,6 +76,24 @@ def test_a_node_that_keeps_raising_uses_up_its_budget(drive, tmp_path):
     assert unity.mph < 2
 
 
+def test_a_node_that_hangs_while_it_floods_the_log_is_found(drive, tmp_path):
+    graph, _ = drive
+    culprit = graph.nodes()["steering"]
+    (tmp_path / "hang").touch()
+    wait_for(lambda: not is_running(culprit))
+    (tmp_path / "hang").unlink()
+    graph.expect("'steering' hung")
+
+
+def test_a_killed_recorder_is_never_silent(tmp_path):
+    with serving(*BY_BRIGHTNESS, "record:=true", cwd=tmp_path) as graph, Unity(graph.port):
+        wait_for(lambda: list(tmp_path.glob("recordings/*.mcap")))
+        graph.nodes()["recorder"].kill()
+        wait_for(lambda: len(list(tmp_path.glob("recordings/*.mcap"))) == 2)
+        assert graph.interrupt() == 1
+    assert "missed messages" in graph.output
+
+
 def test_a_users_mistake_is_one_sentence_and_no_restart(drive, tmp_path):
     graph, _ = drive
     (tmp_path / "refuse").touch()
@@ -128,7 +146,7 @@ def test_killing_the_launcher_leaves_nothing_behind(tmp_path, transport):
         assert len(processes) == 3
         assert unity.mph < 2
     socket.create_server(("127.0.0.1", graph.port)).close()
-    assert not any(Path(path).exists() for path in sockets if isinstance(path, str))
+    assert not any(Path(path).exists() for path in sockets if path and isinstance(path, str))
 
 
 def test_a_lock_step_run_with_no_answers_ends(tmp_path):

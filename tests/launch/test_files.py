@@ -79,6 +79,9 @@ def test_paths_are_relative_to_the_file_that_gives_them():
         ("nodes: {speed: {kp: '${sped}'}}", ["unknown argument 'sped'", "'speed'"]),
         ("nodes: {speed: {host: far}}", ["node 'speed'", "does not list 'far'"]),
         ("nodes: {preprocess: {size: [20, 10]}}", ["contradicts", "size"]),
+        ("args: {speed: '${speed}'}", ["too many"]),
+        ("args: {sim: udacty}", ["'udacity'"]),
+        ("nodes: {speed: {kp: ${speed}}}", ["in quotes"]),
         ("args: {sped: 3}", ["'sped'", "'speed'"]),
         ("nodes:\n  speed: {kp: 1}\n  speed: {ki: 1}", ["line 4", "twice"]),
         ("args: {a: &x [1], b: [*x, *x]}", ["alias"]),
@@ -109,6 +112,35 @@ def test_the_command_gives_one_sentence(override, advice, folder):
     result = run("launch", "drive.yaml", override, cwd=folder)
     assert result.returncode == 1
     assert advice in result.stderr and len(result.stderr.splitlines()) == 1
+
+
+def test_an_argument_may_use_another():
+    write("mine.yaml", "include: record.yaml\nargs: {recordings: 'runs/${track}'}")
+    assert load_graph("mine.yaml", ["track:=jungle"]).members["recorder"].node.folder == Path("runs/jungle")
+
+
+def test_two_files_share_a_message_type():
+    header = "from msgs import Message\nfrom nodes import *\n"
+    write("lane_finder.py", header + "class Lane(Message): pass\nclass A(Node): lane = Output(Lane)")
+    write("lane_keeper.py", header + "from lane_finder import Lane\nclass B(Node): lane = Input(Lane)")
+    write("mine.yaml", "nodes: {a: {type: 'lane_finder.py:A'}, b: {type: 'lane_keeper.py:B'}}")
+    assert load_graph("mine.yaml").members["b"].inputs == {"lane": "lane"}
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("def on_frames(self, frame): pass", "'on_frame'"),
+        ("start: int = 1", "'start'"),
+        ("def __init__(self): pass", r"setup\(\)"),
+    ],
+)
+def test_slips_in_a_node_class_are_refused(body, advice):
+    write(
+        "slip.py", f"from msgs import *\nfrom nodes import *\nclass A(Node):\n frame = Input(Frame)\n {body}"
+    )
+    with pytest.raises(UserError, match=advice):
+        load_graph("drive.yaml", ["extra.type:=slip.py:A"])
 
 
 def test_an_error_in_a_users_file_names_its_line():

@@ -101,7 +101,7 @@ def test_the_car_stops_in_a_partition_and_drives_on_after_it(hosts):
 
 def test_a_host_with_the_wrong_key_gets_nothing_and_one_with_another_graph_is_told(hosts):
     with hosts.launch("desktop") as desktop:
-        with hosts.launch("server", "record:=true") as server:
+        with hosts.launch("server", "speed:=5") as server:
             assert (server.wait(), desktop.wait()) == (1, 1)
         assert "different graphs" in desktop.output and "different graphs" in server.output
     (hosts.folder / "server/tiller.key").unlink()

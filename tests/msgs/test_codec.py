@@ -1,4 +1,5 @@
 import contextlib
+import enum
 import tracemalloc
 
 import cv2
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
-from msgs import BadMessage, Frame, Steering, Telemetry, Tensor
+from msgs import BadMessage, Frame, Message, Steering, Telemetry, Tensor
 from msgs.codec import decode, encode
 from msgs.images import check_jpeg, decode_image, encode_image
 from tests.dialect import grey
@@ -33,6 +34,16 @@ def test_arrays_keep_their_type_shape_and_values(array):
 
 def test_numpy_numbers_count_as_numbers():
     assert decode(encode(Steering(value=np.float32(0.5))), Steering).value == 0.5
+
+
+def test_users_messages_may_hold_enums_sets_and_numbered_dicts():
+    class Lanes(Message, kw_only=True):
+        side: enum.Enum("Side", ["LEFT", "RIGHT"])
+        seen: set[int]
+        widths: dict[int, float]
+
+    message = Lanes(side=Lanes.__annotations__["side"].RIGHT, seen={1, 2}, widths={1: 3.5})
+    assert decode(encode(message), Lanes) == message
 
 
 def test_any_msgpack_library_reads_and_writes_messages():

@@ -177,6 +177,15 @@ def test_a_busy_port_is_explained(graph, tmp_path):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.parametrize("readable_speed", [True, False])
+def test_unusable_frames_in_the_middle_of_a_stop_do_not_reverse_the_car(line, readable_speed):
+    throttles = []
+    for speed in (4, 3, 2, 1, 0.2, 0.2):
+        line.send(telemetry(WRONG_SIZE, speed if readable_speed or speed >= 3 else float("nan")))
+        throttles.append(read_steer(line.event())[1])
+    assert min(throttles) < -0.5 and throttles[-1] > -0.01
+
+
 def test_ctrl_c_parks_the_car(tmp_path):
     with serving(*BY_BRIGHTNESS, cwd=tmp_path) as graph, Unity(graph.port) as unity:
         wait_for(lambda: unity.mph > 15)
