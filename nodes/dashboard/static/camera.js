@@ -2,16 +2,23 @@
 
 import { $, colour, say, set, show, signed, stroke, trace } from "./dom.js";
 
-const WIDTH = 320, HEIGHT = 160;
+const WIDTH = 320,
+  HEIGHT = 160;
 const SILENCE_MS = 3000;
-const DRIVERS = { model: "Model driving", expert: "Expert driving", person: "You are driving", nobody: "Stopped: nobody is steering" };
+const DRIVERS = {
+  model: "Model driving",
+  expert: "Expert driving",
+  person: "You are driving",
+  nobody: "Stopped: nobody is steering",
+};
 
 const pen = $("camera").getContext("2d", { alpha: false });
 pen.scale(pen.canvas.width / WIDTH, pen.canvas.height / HEIGHT);
 let drawnAt = -Infinity;
 
 function bytes(base64) {
-  const text = atob(base64), data = new Uint8Array(text.length);
+  const text = atob(base64),
+    data = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) data[index] = text.charCodeAt(index);
   return data;
 }
@@ -40,7 +47,8 @@ function drawSign({ box: [left, top, width, height], name }) {
   pen.strokeRect(left - 1, top - 1, width + 2, height + 2);
   pen.font = "bold 7px sans-serif";
   const length = pen.measureText(name).width + 4;
-  const x = Math.min(left - 1.5, WIDTH - length), y = Math.max(top - 11, 0);
+  const x = Math.min(left - 1.5, WIDTH - length),
+    y = Math.max(top - 11, 0);
   pen.fillRect(x, y, length, 10);
   pen.fillStyle = colour("page");
   pen.fillText(name, x + 2, y + 7.5);
@@ -51,7 +59,9 @@ export function drawTensor({ shape, type, size, pixels }) {
   say("tensor-shape", `${shape.join(" × ")} ${type}`);
   show("tensor", pixels);
   if (!pixels) return;
-  const [height, width, channels] = size, source = bytes(pixels), picture = new ImageData(width, height);
+  const [height, width, channels] = size,
+    source = bytes(pixels),
+    picture = new ImageData(width, height);
   picture.data.fill(255);
   for (let pixel = 0; pixel < width * height; pixel++) {
     for (let channel = 0; channel < 3; channel++) {
@@ -81,10 +91,17 @@ export function showWaiting(state) {
 }
 
 function reasonToWait({ setup, link, health }) {
-  if (!setup) return ["The graph is not running", "This page carries on by itself when it is launched again."];
-  if (!setup.inputs.includes("frame")) return ["No camera", "Nothing in this graph publishes the topic frame."];
+  if (!setup)
+    return ["The graph is not running", "This page carries on by itself when it is launched again."];
+  if (!setup.inputs.includes("frame"))
+    return ["No camera", "Nothing in this graph publishes the topic frame."];
   const udacity = link?.port && health && !health.nodes.some((node) => node.type.endsWith(":Simulator"));
   if (udacity && !link.connected) return [`Waiting for the simulator on port ${link.port}`, "", true];
   if (performance.now() - drawnAt < SILENCE_MS) return null;
-  return ["Waiting for pictures", udacity ? "The simulator sends none while W or S is held in its window. Drive from this page instead." : ""];
+  return [
+    "Waiting for pictures",
+    udacity
+      ? "The simulator sends none while W or S is held in its window. Drive from this page instead."
+      : "",
+  ];
 }

@@ -27,7 +27,15 @@ function drawChart(name, low, high, [above, below]) {
   const { pen, width, height } = freshCanvas(`${name}-chart`);
   const now = history.at(-1).stamp;
   const y = (value) => MARGIN + ((height - 2 * MARGIN) * (high - value)) / (high - low);
-  stroke(pen, [[0, height / 2], [width, height / 2]], colour("line"), 1);
+  stroke(
+    pen,
+    [
+      [0, height / 2],
+      [width, height / 2],
+    ],
+    colour("line"),
+    1,
+  );
   pen.fillStyle = colour("dim");
   pen.fillText(above, 6, 14);
   pen.fillText(below, 6, height - 7);

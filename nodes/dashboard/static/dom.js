@@ -46,7 +46,9 @@ export function colour(name) {
 
 // A canvas, wiped, as sharp as the screen, and measured in CSS pixels.
 export function freshCanvas(id) {
-  const canvas = $(id), width = canvas.clientWidth, height = canvas.clientHeight;
+  const canvas = $(id),
+    width = canvas.clientWidth,
+    height = canvas.clientHeight;
   set(id, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
   const pen = canvas.getContext("2d");
   pen.reset();

@@ -12,29 +12,45 @@ const PEDAL_RAMP = { out: 3, back: 8 };
 const CROSSING_MS = 100; // A stick that passes through its middle has not been let go.
 const ABSENT_MS = 10_000;
 const KEYS = {
-  ArrowLeft: "left", ArrowRight: "right", ArrowUp: "accelerate", ArrowDown: "brake",
-  KeyA: "left", KeyD: "right", KeyW: "accelerate", KeyS: "brake",
+  ArrowLeft: "left",
+  ArrowRight: "right",
+  ArrowUp: "accelerate",
+  ArrowDown: "brake",
+  KeyA: "left",
+  KeyD: "right",
+  KeyW: "accelerate",
+  KeyS: "brake",
 };
 
 const held = new Map(); // What each key or on-screen pedal that is down asks for.
-let dragged = null, keySteering = 0, keyPedal = 0;
-let steeredAt = -Infinity, touchedAt = -Infinity, tickedAt = 0;
-let allowed = false, soleDriver = false, holding = false, ticker = null;
+let dragged = null,
+  keySteering = 0,
+  keyPedal = 0;
+let steeredAt = -Infinity,
+  touchedAt = -Infinity,
+  tickedAt = 0;
+let allowed = false,
+  soleDriver = false,
+  holding = false,
+  ticker = null;
 
 const isOn = (id) => $(id).getAttribute("aria-pressed") === "true";
 const asks = (action) => Number([...held.values()].includes(action));
 
 function ramp(value, target, { out, back }, seconds) {
   const returning = value !== 0 && Math.sign(value) !== target;
-  const goal = returning ? 0 : target, step = (returning ? back : out) * seconds;
+  const goal = returning ? 0 : target,
+    step = (returning ? back : out) * seconds;
   return Math.abs(goal - value) <= step ? goal : value + Math.sign(goal - value) * step;
 }
 
 function tick() {
   if (!document.hasFocus()) return letGo();
-  const now = performance.now(), seconds = Math.min((now - tickedAt) / 1000, LONGEST_TICK);
+  const now = performance.now(),
+    seconds = Math.min((now - tickedAt) / 1000, LONGEST_TICK);
   tickedAt = now;
-  const pad = readGamepad(), { sensitivity } = settings;
+  const pad = readGamepad(),
+    { sensitivity } = settings;
   keySteering = ramp(keySteering, asks("right") - asks("left"), STEERING_RAMP, seconds * sensitivity);
   keyPedal = ramp(keyPedal, asks("brake") ? -1 : asks("accelerate"), PEDAL_RAMP, seconds);
   const steering = clamp(keySteering + sensitivity * (dragged ?? pad.steering), -1, 1);
@@ -84,7 +100,10 @@ function hint(heard, seat) {
   if (!heard) return "Nothing in this graph listens to a person's controls.";
   if (seat === "taken") return "Another tab is driving.";
   if (!document.hasFocus()) return "Click this page to use the controls.";
-  if (seat === "yours") return soleDriver ? "You have the car. It stops if you let go or leave this page." : "You have taken over. Let go to hand back.";
+  if (seat === "yours")
+    return soleDriver
+      ? "You have the car. It stops if you let go or leave this page."
+      : "You have taken over. Let go to hand back.";
   return `${soleDriver ? "To set off" : "To take over"}, use the arrow keys or a gamepad, or drag on the picture.`;
 }
 
@@ -112,7 +131,11 @@ document.addEventListener("visibilitychange", letGo);
 
 for (const id of ["windscreen", "rudder"]) onDrag(id, drag, () => (dragged = null));
 for (const id of ["brake", "accelerate"]) {
-  onDrag(id, (event, first) => event === first && allowed && held.set(id, id), () => held.delete(id));
+  onDrag(
+    id,
+    (event, first) => event === first && allowed && held.set(id, id),
+    () => held.delete(id),
+  );
   $(id).oncontextmenu = (longPress) => {
     longPress.preventDefault();
     longPress.stopPropagation();

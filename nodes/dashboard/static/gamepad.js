@@ -4,7 +4,10 @@ import { $, clamp, press, say } from "./dom.js";
 import { saveSettings, settings } from "./settings.js";
 
 const STANDARD_BUTTONS = ["record-toggle", "discard", "recovery", "restore", "cruise"];
-const STANDARD_PEDALS = { accelerator: { input: "button7", rest: 0, full: 1 }, brake: { input: "button6", rest: 0, full: 1 } };
+const STANDARD_PEDALS = {
+  accelerator: { input: "button7", rest: 0, full: 1 },
+  brake: { input: "button6", rest: 0, full: 1 },
+};
 const STICK_CURVE = 1.5; // A stick is short, so its middle is made finer.
 const PEDAL_PLAY = 0.05;
 const MOVED = 0.03;
@@ -12,7 +15,8 @@ const LEARNING_MS = 4000;
 const UNTOUCHED = { steering: 0, pedal: 0 };
 
 let found = new Map(); // Each input's value when first seen, or null once it has moved.
-let pressed = [], lesson = null;
+let pressed = [],
+  lesson = null;
 
 // A wheel left turned, a drifting stick or a pedal that has not reported yet is nobody's touch.
 export function ignoreUntilMoved() {
@@ -21,7 +25,7 @@ export function ignoreUntilMoved() {
 
 export function readGamepad() {
   const pads = navigator.getGamepads().filter(Boolean);
-  const pad = pads.find((each) => each.timestamp === Math.max(...pads.map(({ timestamp }) => timestamp)));
+  const [pad] = pads.sort((a, b) => b.timestamp - a.timestamp); // The one used last.
   say("pad-name", pad?.id ?? "");
   if (!pad) return UNTOUCHED;
   const values = Object.fromEntries([
@@ -40,7 +44,9 @@ export function readGamepad() {
     return found.get(key) === null;
   };
   const travel = (pedal) =>
-    pedal && live(pedal.input) ? beyond(clamp((values[pedal.input] - pedal.rest) / (pedal.full - pedal.rest), 0, 1), PEDAL_PLAY) : 0;
+    pedal && live(pedal.input)
+      ? beyond(clamp((values[pedal.input] - pedal.rest) / (pedal.full - pedal.rest), 0, 1), PEDAL_PLAY)
+      : 0;
   const standard = pad.mapping === "standard";
   const pedals = { ...(standard && STANDARD_PEDALS), ...settings.pedals[pad.id] };
   const [accelerator, brake] = [travel(pedals.accelerator), travel(pedals.brake)];
@@ -69,7 +75,9 @@ function learn(pad, values) {
   const inputs = Object.keys(values).filter((input) => input !== "axis0");
   const pedal = furthest([
     { rest: 0, full: 0 },
-    ...lesson.samples.flatMap((sample) => inputs.map((input) => ({ input, rest: values[input], full: sample[input] }))),
+    ...lesson.samples.flatMap((sample) =>
+      inputs.map((input) => ({ input, rest: values[input], full: sample[input] })),
+    ),
   ]);
   const learnt = travel(pedal) > 0.5;
   if (learnt) (settings.pedals[pad.id] ??= {})[lesson.name] = pedal;

@@ -9,7 +9,7 @@ import { drawMap } from "./map.js";
 import { showRecording } from "./record.js";
 import { enterReview } from "./review.js";
 import { connect, wish } from "./socket.js";
-import { showTuning } from "./tuning.js";
+import { forgetChanges, showTuning } from "./tuning.js";
 
 // The page shares the processor with the car. Only a driver gets every picture.
 const WATCHING_PAUSE_MS = 45;
@@ -17,7 +17,9 @@ const PANELS_MS = 200;
 
 let state = {}; // The newest of everything, and empty while there is no connection.
 let unshown = new Set();
-let asked = false, panelsAt = 0, panelsTimer = null;
+let asked = false,
+  panelsAt = 0,
+  panelsTimer = null;
 
 function look() {
   if (asked || (state.setup && (document.hidden || $("cockpit").hidden))) return;
@@ -70,9 +72,13 @@ function redrawAll() {
 function showConnection(online) {
   state = {};
   asked = false;
-  set("connection", { textContent: online ? "Live" : "Offline", "data-state": online ? "running" : "failed" });
+  set("connection", {
+    textContent: online ? "Live" : "Offline",
+    "data-state": online ? "running" : "failed",
+  });
   set("cockpit", { className: online ? "" : "offline" });
   unshown.clear();
+  forgetChanges();
   if (online) look();
   else showPanels();
 }

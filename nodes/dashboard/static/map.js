@@ -16,7 +16,8 @@ export function drawMap({ telemetry: { truth }, track, command }) {
   if (!track) return;
 
   const { pen, width, height } = freshCanvas("map");
-  const place = fit(track.points, width, height), road = track.points.map(place);
+  const place = fit(track.points, width, height),
+    road = track.points.map(place);
   const tint = colour(command?.driver ?? "bad");
   stroke(pen, [...road, road[0]], colour("road"), 7);
   stroke(pen, road.slice(0, Math.round(share * road.length) + 1), colour("text"), 1.5);
@@ -24,7 +25,12 @@ export function drawMap({ telemetry: { truth }, track, command }) {
   pen.fillRect(road[0][0] - 3, road[0][1] - 3, 6, 6);
   pen.translate(...place([truth.x, truth.y]));
   pen.rotate(-truth.heading);
-  trace(pen, [[9, 0], [-6, 6], [-3, 0], [-6, -6]]);
+  trace(pen, [
+    [9, 0],
+    [-6, 6],
+    [-3, 0],
+    [-6, -6],
+  ]);
   pen.fillStyle = tint;
   pen.fill();
 }
@@ -36,5 +42,8 @@ function fit(points, width, height) {
     return [Math.min(...values), Math.max(...values)];
   });
   const scale = Math.min((width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (top - bottom));
-  return ([x, y]) => [width / 2 + scale * (x - (left + right) / 2), height / 2 - scale * (y - (bottom + top) / 2)];
+  return ([x, y]) => [
+    width / 2 + scale * (x - (left + right) / 2),
+    height / 2 - scale * (y - (bottom + top) / 2),
+  ];
 }

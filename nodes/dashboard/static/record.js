@@ -26,7 +26,8 @@ export function showRecording({ setup, record_status: status }, changed) {
 
 function drawHistogram(bins) {
   const { pen, width, height } = freshCanvas("histogram");
-  const step = (width - 10) / bins.length, most = Math.max(...bins, 1);
+  const step = (width - 10) / bins.length,
+    most = Math.max(...bins, 1);
   bins.forEach((frames, bin) => {
     const tall = 2 + (height - 14) * Math.sqrt(frames / most); // The root keeps rare steering in sight.
     pen.fillStyle = colour(frames ? "person" : "line");

@@ -1,11 +1,31 @@
 // Scrubbing through a saved recording, and marking ranges that training should leave out.
 
-import { $, CLICK_PIXELS, clamp, colour, count, element, freshCanvas, isTyping, onDrag, say, set, shortcuts, show, signed, stroke } from "./dom.js";
+import {
+  $,
+  CLICK_PIXELS,
+  clamp,
+  colour,
+  count,
+  element,
+  freshCanvas,
+  isTyping,
+  onDrag,
+  say,
+  set,
+  shortcuts,
+  show,
+  signed,
+  stroke,
+} from "./dom.js";
 
 const CAMERAS = ["center", "left", "right"];
 
-let source = null, recording = null; // The query that names it, and its columns.
-let row = 0, range = null, player = null, loading = false;
+let source = null,
+  recording = null; // The query that names it, and its columns.
+let row = 0,
+  range = null,
+  player = null,
+  loading = false;
 
 async function request(route, query = {}, method = "GET") {
   const response = await fetch(`/review/${route}?${new URLSearchParams(query)}`, { method });
@@ -22,7 +42,9 @@ export async function enterReview() {
   try {
     const { folder, names } = await (await request("recordings")).json();
     set("folder", { textContent: folder, title: folder });
-    $("recordings").replaceChildren(...names.toReversed().map((name) => shelfButton(name, { name, part: 0 })));
+    $("recordings").replaceChildren(
+      ...names.toReversed().map((name) => shelfButton(name, { name, part: 0 })),
+    );
     if (names.length) await open(names.includes(source?.name) ? source : { name: names.at(-1), part: 0 });
     else tell("Nothing has been recorded here yet.");
   } catch (error) {
@@ -41,7 +63,8 @@ async function open(wanted) {
   show("player", false);
   recording = range = null;
   source = wanted;
-  const button = (chosen) => [...$("recordings").children].find((each) => each.dataset.source === JSON.stringify(chosen));
+  const button = (chosen) =>
+    [...$("recordings").children].find((each) => each.dataset.source === JSON.stringify(chosen));
   tell(`Reading ${wanted.name}…`);
   const columns = await (await request("recording", wanted)).json();
   if (source !== wanted) return;
@@ -77,14 +100,17 @@ function clock(at) {
 async function loadPictures() {
   if (loading) return;
   loading = true;
-  const from = source, first = row;
+  const from = source,
+    first = row;
   try {
-    await Promise.all(CAMERAS.slice(0, recording.sides ? 3 : 1).map(async (camera) => {
-      const data = await (await request("picture", { ...from, first, camera })).blob();
-      const pen = $(`${camera}-picture`).getContext("2d");
-      pen.reset();
-      if (data.size) pen.drawImage(await createImageBitmap(data), 0, 0);
-    }));
+    await Promise.all(
+      CAMERAS.slice(0, recording.sides ? 3 : 1).map(async (camera) => {
+        const data = await (await request("picture", { ...from, first, camera })).blob();
+        const pen = $(`${camera}-picture`).getContext("2d");
+        pen.reset();
+        if (data.size) pen.drawImage(await createImageBitmap(data), 0, 0);
+      }),
+    );
   } finally {
     loading = false;
   }
@@ -92,7 +118,8 @@ async function loadPictures() {
 }
 
 function showTimeline() {
-  const { pen, width, height } = freshCanvas("timeline"), frames = lastRow() + 1;
+  const { pen, width, height } = freshCanvas("timeline"),
+    frames = lastRow() + 1;
   const shade = ([first, last], style, top = 0) => {
     pen.fillStyle = style;
     pen.fillRect((width * first) / frames, top, Math.max((width * (last + 1 - first)) / frames, 1), height);
@@ -100,37 +127,67 @@ function showTimeline() {
   for (const run of recording.recovery) shade(run, colour("person"), height - 4);
   for (const run of recording.excluded) shade(run, `${colour("bad")}55`);
   if (range) shade(range, `${colour("model")}40`);
-  stroke(pen, [[0, height / 2], [width, height / 2]], colour("line"), 1);
+  stroke(
+    pen,
+    [
+      [0, height / 2],
+      [width, height / 2],
+    ],
+    colour("line"),
+    1,
+  );
   stroke(pen, steeringOutline(width, height), colour("dim"), 1);
   const x = (width * (row + 0.5)) / frames;
-  stroke(pen, [[x, 0], [x, height]], colour("text"), 2);
+  stroke(
+    pen,
+    [
+      [x, 0],
+      [x, height],
+    ],
+    colour("text"),
+    2,
+  );
 
-  set("pictures", { className: recording.excluded.some(([first, last]) => first <= row && row <= last) ? "excluded" : "" });
+  set("pictures", {
+    className: recording.excluded.some(([first, last]) => first <= row && row <= last) ? "excluded" : "",
+  });
   for (const id of ["exclude", "include"]) set(id, { disabled: !range });
-  say("range-text", range ? `Range: ${describe(range)}.` : "Drag across the steering to choose a range. The arrow keys step one frame.");
+  say(
+    "range-text",
+    range
+      ? `Range: ${describe(range)}.`
+      : "Drag across the steering to choose a range. The arrow keys step one frame.",
+  );
 }
 
 // The lowest and highest steering in each column of pixels, so that no spike is lost.
 function steeringOutline(width, height) {
-  const { steering } = recording, step = Math.ceil(steering.length / Math.max(width, 1)), points = [];
+  const { steering } = recording,
+    step = Math.ceil(steering.length / Math.max(width, 1)),
+    points = [];
   const widest = steering.reduce((most, value) => Math.max(most, Math.abs(value)), 0.1);
   for (let first = 0; first < steering.length; first += step) {
-    const values = steering.slice(first, first + step), x = (width * (first + step / 2)) / steering.length;
-    for (const value of [Math.min(...values), Math.max(...values)]) points.push([x, height / 2 - ((height / 2 - 6) * value) / widest]);
+    const values = steering.slice(first, first + step),
+      x = (width * (first + step / 2)) / steering.length;
+    for (const value of [Math.min(...values), Math.max(...values)])
+      points.push([x, height / 2 - ((height / 2 - 6) * value) / widest]);
   }
   return points;
 }
 
-const describe = ([first, last]) => `${clock(first)} to ${clock(last)}, ${count(last + 1 - first)} frame${last > first ? "s" : ""}`;
+const describe = ([first, last]) =>
+  `${clock(first)} to ${clock(last)}, ${count(last + 1 - first)} frame${last > first ? "s" : ""}`;
 
 function showMarks() {
   const frames = recording.excluded.reduce((sum, [first, last]) => sum + last + 1 - first, 0);
   say("excluded-count", `${count(frames)} of ${count(lastRow() + 1)} frames`);
-  $("ranges").replaceChildren(...recording.excluded.map((run) => {
-    const button = element("button", {}, describe(run));
-    button.onclick = () => choose(run[0], run[1], run[0]);
-    return button;
-  }));
+  $("ranges").replaceChildren(
+    ...recording.excluded.map((run) => {
+      const button = element("button", {}, describe(run));
+      button.onclick = () => choose(run[0], run[1], run[0]);
+      return button;
+    }),
+  );
 }
 
 function choose(one, other, at = row) {
@@ -157,7 +214,10 @@ $("play").onclick = () => {
   if (player) return pause();
   if (row === lastRow()) seek(0);
   say("play", "Pause");
-  player = setInterval(() => (row < lastRow() && !$("review").hidden ? seek(row + 1) : pause()), 1000 * recording.period);
+  player = setInterval(
+    () => (row < lastRow() && !$("review").hidden ? seek(row + 1) : pause()),
+    1000 * recording.period,
+  );
 };
 $("scrub").oninput = ({ target }) => seek(target.valueAsNumber);
 $("range-start").onclick = () => choose(row, Math.max(range?.[1] ?? row, row));
@@ -167,8 +227,10 @@ $("include").onclick = () => mark(false).catch(complain);
 
 onDrag("timeline", (event, first) => {
   const { left, width } = $("timeline").getBoundingClientRect();
-  const rowAt = ({ clientX }) => clamp(Math.floor(((clientX - left) / width) * (lastRow() + 1)), 0, lastRow());
-  if (Math.abs(event.clientX - first.clientX) > CLICK_PIXELS) choose(rowAt(first), rowAt(event), rowAt(event));
+  const rowAt = ({ clientX }) =>
+    clamp(Math.floor(((clientX - left) / width) * (lastRow() + 1)), 0, lastRow());
+  if (Math.abs(event.clientX - first.clientX) > CLICK_PIXELS)
+    choose(rowAt(first), rowAt(event), rowAt(event));
   else seek(rowAt(event));
 });
 addEventListener("keydown", (event) => {

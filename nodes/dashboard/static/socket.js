@@ -1,6 +1,10 @@
 // As much of a Socket.IO client as the page needs: one WebSocket, text events, and redialling.
 
-const OPEN = "0", PING = "2", PONG = "3", CONNECT = "40", EVENT = "42";
+const OPEN = "0",
+  PING = "2",
+  PONG = "3",
+  CONNECT = "40",
+  EVENT = "42";
 const REDIAL_MS = 1000;
 
 let line = null;

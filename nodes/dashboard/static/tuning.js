@@ -1,18 +1,23 @@
 // Live changes to the set speed, the gains and the model. Fields show what the graph really has.
 
-import { $, element, set, show } from "./dom.js";
+import { $, element, say, set, show } from "./dom.js";
 import { wish } from "./socket.js";
 
 const FIELDS = ["speed", "kp", "ki"];
 
-let dealtWith = 0, offered = "";
+let dealtWith = 0,
+  offered = "";
 let awaited = null; // The count of changes at which ours will have been dealt with.
+
+export function forgetChanges() {
+  awaited = null;
+  say("outcome", "");
+}
 
 export function showTuning({ changes, notice, cruise, models, model }) {
   show("tuning", cruise || models);
   show("cruise-fields", cruise);
   show("model-field", models);
-  if (changes < dealtWith) awaited = null; // A new graph.
   dealtWith = changes;
   if (awaited !== null) {
     if (changes < awaited) return;
@@ -44,6 +49,7 @@ function ask(field, type, fields) {
 }
 
 for (const name of FIELDS) {
-  $(name).onchange = ({ target }) => target.reportValidity() && ask(target, "tune", { name, value: target.valueAsNumber });
+  $(name).onchange = ({ target }) =>
+    target.reportValidity() && ask(target, "tune", { name, value: target.valueAsNumber });
 }
 $("model").onchange = ({ target }) => ask(target, "switch", { model: target.value });

@@ -250,6 +250,7 @@ def test_settings_and_the_model_change_while_the_car_drives(model_driving, comma
     wait_for(lambda: not before["steering"].is_running())
     commands.next(driver="model", count=3)
     assert graph.nodes()["bridge"] == before["bridge"]
+    assert graph.interrupt() == 0 and "lost" not in graph.output, graph.output
 
 
 def test_a_dead_dashboard_stops_the_car_only_if_a_person_was_driving(model_driving, commands):
