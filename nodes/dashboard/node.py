@@ -74,6 +74,8 @@ class Dashboard(Node):
         self._viewers: dict[str, Viewer] = {}
         self._wheel = Wheel(self.host, self.person.publish)
         self._showing_soon = False
+        self._standing_order: wishes.Record | None = None  # The last start or pause.
+        self._recorder_restarts: dict[str, int] = {}
         self._setup = {
             "inputs": [name for name, port in self.inputs.items() if port.connected],
             "sole_driver": self.sole_driver,
@@ -95,12 +97,21 @@ class Dashboard(Node):
         """The car has its answer, so the work of showing it now falls between two frames."""
         self._show()
 
+    def on_health(self, health: Health) -> None:
+        """A restarted recorder is as the graph file left it. Its edges are listed once it is listening."""
+        for node in health.nodes:
+            if any(edge.topic == "record_control" for edge in node.edges):
+                if self._standing_order and node.restarts > self._recorder_restarts.get(node.name, 0):
+                    self.record_control.publish(RecordControl(action=self._standing_order.action))
+                self._recorder_restarts[node.name] = node.restarts
+        self._show_soon()
+
     def _show_soon(self, _: object = None) -> None:
         if not self._showing_soon and any(viewer.waiting for viewer in self._viewers.values()):
             self._showing_soon = True
             self.host.alarm(_COMMAND_WAIT if self.command.connected else 0, self._show)
 
-    on_frame = on_telemetry = on_record_status = on_link = on_health = _show_soon
+    on_frame = on_telemetry = on_record_status = on_link = _show_soon
 
     def _show(self) -> None:
         self._showing_soon = False
@@ -132,6 +143,8 @@ class Dashboard(Node):
             case wishes.Drive(steering, pedal, mode):
                 self._wheel.hold(tab, Controls(steering=steering, pedal=pedal, mode=mode))
             case wishes.Record(action):
+                if action in ("start", "pause"):
+                    self._standing_order = wish
                 self.record_control.publish(RecordControl(action=action))
             case wishes.Tune() | wishes.Switch():
                 self.host.change(override_for(wish, self.health.latest))

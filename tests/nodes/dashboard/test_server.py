@@ -145,3 +145,27 @@ def test_a_busy_port_is_passed_over_and_the_choice_survives_a_restart(tmp_path):
         graph.nodes()["dashboard"].kill()
         assert graph.expect(r"(?s)is at \S+.*is at (\S+)")[1] == address
         assert requests.get(address).ok
+
+
+@pytest.mark.parametrize(("action", "paused_at_first"), [("start", True), ("pause", False)])
+def test_a_restarted_recorder_is_told_the_last_start_or_pause(tmp_path, action, paused_at_first):
+    options = "dashboard.port:=0", f"recorder.paused:={paused_at_first}"
+    with serving(*options, graph="record.yaml", cwd=tmp_path) as graph:
+        tab = Tab(dashboard_address(graph))
+
+        def obeyed(restarts):
+            def seen(view):
+                return any(
+                    (node["name"], node["restarts"]) == ("recorder", restarts)
+                    and "recorded" in node["status"]
+                    and ("paused" in node["status"]) == (action == "pause")
+                    for node in view.get("health", {}).get("nodes", [])
+                )
+
+            return tab.look_for(seen)
+
+        tab.wish("record", action=action)
+        tab.wish("record", action="discard")
+        obeyed(restarts=0)
+        graph.nodes()["recorder"].kill()
+        obeyed(restarts=1)
