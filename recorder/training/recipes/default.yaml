@@ -33,4 +33,5 @@ fitting:
   learning_rate: 0.004
   beta_2: 0.99
   schedule: cosine
+  precision: float32        # Making the pictures costs as much as this network does.
   choose: driving
