@@ -27,6 +27,14 @@ class Rules:
         self._unread: list[Sign] = []
         self._begin(-math.inf)
 
+    def _begin(self, now: float) -> None:
+        self._began = self._now = now
+        self._place = 0.0
+        self._limit = math.inf  # In km/h.
+        self._coming: tuple[float, float] | None = None  # The place of a sign not yet passed, and its limit.
+        self._stop_sign = -math.inf  # The place of the last one seen.
+        self._halt: Halt | None = None
+
     def hear(self, sign: Sign) -> None:
         if sign.number is not None:
             self._unread.append(sign)
@@ -50,14 +58,6 @@ class Rules:
             self._halt = None
         throttle = self._halt.throttle(left - _STOP_SHORT, velocity, now) if self._halt else None
         return Demand(_UNDER_LIMIT * self._limit * _KMH / MPH, throttle)
-
-    def _begin(self, now: float) -> None:
-        self._began = self._now = now
-        self._place = 0.0
-        self._limit = math.inf  # In km/h.
-        self._coming: tuple[float, float] | None = None  # The place of a sign not yet passed, and its limit.
-        self._stop_sign = -math.inf  # The place of the last one seen.
-        self._halt: Halt | None = None
 
     def _read(self, number: int | None, place: float) -> None:
         if number in LIMITS:  # A lower limit holds at once, and a higher one from its sign on.

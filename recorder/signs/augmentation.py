@@ -115,4 +115,4 @@ def _shrink(picture: np.ndarray, random: Random) -> np.ndarray:
 
 def _compress(picture: np.ndarray, random: Random) -> np.ndarray:
     _, jpeg = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, random.randint(40, 90)))
-    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))

@@ -48,7 +48,7 @@ def write_training(
         report.heading("Curves"),
         curves(history.epochs, history.best, _PANELS),
         report.paragraph(
-            "Training figures are taken on changed pictures and with dropout, so they look worse."
+            "Training figures are taken on changed pictures and with dropout, so may look worse."
         ),
         report.heading("Images in each class"),
         _histograms(splits),

@@ -24,7 +24,7 @@ class Split:
         return len(self.labels)
 
     def rows(self, mask: np.ndarray) -> "Split":
-        sources = [self.sources[row] for row in np.flatnonzero(mask)]
+        sources = [self.sources[row] for row in np.flatnonzero(mask).tolist()]
         return Split(sources, self.labels[mask], self.tracks[mask], self.names)
 
     def numbered_as(self, names: tuple[str, ...], whose: str) -> "Split":
