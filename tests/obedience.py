@@ -11,7 +11,7 @@ KMH_IN_MPH = MPH * 3.6
 LIMITS = {"limit-20": 20, "limit-30": 30}
 STOPPED_MPH = 0.5
 STOP_ZONE = 8.0  # Metres before the sign, within which the car's middle must come to rest.
-IN_SIGHT = 25.0
+IN_SIGHT = 40.0
 
 
 class Lap:

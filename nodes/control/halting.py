@@ -12,6 +12,7 @@ from nodes.vehicle import ACCELERATION, BRAKING_ABOVE_MPH, MPH, REVERSING
 _UNBRAKED = BRAKING_ABOVE_MPH * MPH
 _BRAKING = 8.0  # In m/s2.
 _CREEP = 4.0  # Metres for shedding the last 5 mph.
+_MISJUDGED = 5.0  # With this many metres to spare after all, drive on before braking again.
 _GENTLEST = 0.4  # In m/s2.
 _EASING = 4.0  # The most deceleration for each m/s, so that the speed never passes through zero.
 _STILL = 0.15 * MPH
@@ -30,8 +31,11 @@ class Halt:
 
     def throttle(self, left: float, velocity: float, now: float) -> float | None:
         """For a car with `left` metres to go, at `velocity` m/s. None while it is too early to brake."""
+        spare = left - _CREEP - max(velocity**2 - _UNBRAKED**2, 0) / (2 * _BRAKING)
+        if spare > _MISJUDGED:
+            self._until, self._resting, self._last = None, False, None
         if self._until is None:
-            if left > _CREEP + max(velocity**2 - _UNBRAKED**2, 0) / (2 * _BRAKING):
+            if spare > 0:
                 return None
             self._until = now + _LONGEST_SECONDS
         self.over = now >= self._until

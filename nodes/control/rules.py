@@ -12,6 +12,7 @@ NEW_TRACK_SECONDS = 1.0  # A jump in the stamps of this much means that the car 
 _KMH = 1 / 3.6  # In metres a second.
 _UNDER_LIMIT = 0.94  # Downhill, cruise control overshoots a little.
 _STOP_SHORT = 3.0  # Metres from the camera to the sign.
+_PASSED = 3.0  # Metres beyond a sign, by which the whole car has surely passed it.
 _SAME_SIGN = 12.0  # Metres.
 
 
@@ -51,7 +52,7 @@ class Rules:
             if self._began <= sign.stamp < now:
                 self._read(sign.number, self._place + sign.ahead - velocity * (now - sign.stamp))
         self._unread = [sign for sign in self._unread if now <= sign.stamp < now + NEW_TRACK_SECONDS]
-        if self._coming and self._place >= self._coming[0]:
+        if self._coming and self._place >= self._coming[0] + _PASSED:
             self._limit, self._coming = self._coming[1], None
         left = self._stop_sign - self._place
         if self._halt and (self._halt.over or left < -_SAME_SIGN):

@@ -19,12 +19,13 @@ class _Paint(NamedTuple):
 
 
 _PAINTS = (
-    _Paint((1, -1.65, 0.5), (15, 38, 65), 1.05),  # Red, but not brown or orange.
+    _Paint((1, -1.65, 0.5), (15, 30, 50, 80), 1.08),  # Red, but not brown or orange.
     _Paint((-1.6, 0, 1), (35, 70), 1.1),  # Blue, deeper than the sky.
     _Paint((0.5, 0.5, -1.5), (90, 140), 1.7),  # The yellow heart of a priority road.
 )
 _LEAST_FILL = 0.42  # A triangle fills half of its box.
 _MOST_STRETCH = 1.4
+_MOST_PEAK = 4.5  # Times the level at which a patch is outlined.
 
 # Places on an end-of-limit sign, in widths from its middle: along its dark band, and across it.
 _BAND = ((-0.3, 0), (0, 0), (0.3, 0))
@@ -59,6 +60,9 @@ def _painted(image: np.ndarray) -> Iterator[tuple[float, Box]]:
                     continue
                 if min(left, top, width - left - across, height - top - down) == 0:
                     continue  # Cut off by the picture's edge, it would seem further away than it is.
+                peak = plane[top : top + down, left : left + across].max()
+                if level != paint.levels[-1] and peak > _MOST_PEAK * level:
+                    continue  # JPEG smears strong colour far beyond a sign, which would seem nearer than it is.
                 hull = cv2.convexHull(outline)
                 area = cv2.contourArea(hull)
                 if area >= _LEAST_FILL * (across - 1) * (down - 1):

@@ -22,8 +22,11 @@ def speed_node(**parameters):
     return node, sent
 
 
-def drive(signs, grade=0.0, rate=15, seconds=50):
-    """Metres and signed km/h on a straight road, with each sign seen from 13 m to 5 m."""
+def drive(signs, grade=0.0, rate=15, seconds=50, glimpse=None):
+    """Metres and signed km/h on a straight road, with each sign seen from 13 m to 5 m.
+
+    A `glimpse` is a place from which a stop sign is seen early, and the distance that it is taken to be at.
+    """
     (node, sent), failsafe, car, rows = speed_node(), Failsafe(), Car(0j, 0.0), []
     for frame in range(1, seconds * rate):
         rows.append((car.place.real, car.velocity * 3.6))
@@ -32,6 +35,8 @@ def drive(signs, grade=0.0, rate=15, seconds=50):
         for place, number in signs.items():
             if 5 < (ahead := place - car.place.real - 1) < 13:
                 node.receive("sign", Sign(number=number, ahead=ahead, stamp=telemetry.stamp))
+        if glimpse and glimpse[0] < car.place.real < glimpse[0] + 9:
+            node.receive("sign", Sign(number=STOP, ahead=glimpse[1], stamp=telemetry.stamp))
         car.drive(0, failsafe.command(telemetry, Steering(value=0), sent[-1]).throttle, grade, 1 / rate)
     return np.array(rows).T
 
@@ -39,7 +44,7 @@ def drive(signs, grade=0.0, rate=15, seconds=50):
 @pytest.mark.parametrize("grade", [-0.12, 0, 0.12])
 def test_each_limit_holds_from_its_sign_to_the_next(grade):
     metres, kmh = drive({80: LIMIT_20, 120: YIELD, 160: LIMIT_30, 240: END}, grade)
-    for start, end, limit in (80, 158, 20), (160, 238, 30):
+    for start, end, limit in (80, 161, 20), (160, 241, 30):
         stretch = kmh[(metres >= start) & (metres < end)]
         assert limit - 2 < np.median(stretch) and stretch.max() <= limit
     assert kmh[-1] == pytest.approx(CRUISE_KMH, abs=1.5)
@@ -65,6 +70,11 @@ def test_the_car_stops_once_before_each_stop_sign_and_never_rolls_back(grade, ra
     assert set(np.ceil(resting / 10)) == {8, 16}
     assert kmh[metres > 10].min() > -0.3
     assert kmh[-1] == pytest.approx(CRUISE_KMH, abs=1.5)
+
+
+def test_a_stop_sign_that_first_seemed_near_is_still_stopped_at():
+    metres, kmh = drive({80: STOP}, glimpse=(52, 13))
+    assert 74 < metres[(kmh < 0.5) & (metres > 10)].min() < 79
 
 
 def test_a_slope_too_steep_to_stop_on_does_not_hold_the_car_for_ever():
