@@ -30,7 +30,7 @@ class LaneFollower(Node):
     def on_frame(self, frame: Frame) -> None:
         import cv2
 
-        above = cv2.remap(frame.image(), self.pixels, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+        above = cv2.remap(frame.image(), self.pixels, None, cv2.INTER_LINEAR)
         _, saturation, value = cv2.split(cv2.cvtColor(above, cv2.COLOR_RGB2HSV))
         verge = (saturation > self.vivid) & (value > 90) | (value > self.bright) | (value < self.dark)
         clearance = cv2.distanceTransform((~verge).astype("uint8"), cv2.DIST_L2, 3)
