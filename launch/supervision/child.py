@@ -18,7 +18,13 @@ from nodes.runtime import orders
 
 # Our own root comes first, so that a `nodes.py` in the user's folder cannot hide the package.
 _BOOT = "import sys; sys.path.insert(0, sys.argv[1]); import nodes.runtime.__main__"
-_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+_ENVIRONMENT = {
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONIOENCODING": "utf-8",
+    # glibc would hand each picture's memory back to the system, and fault it in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
+}
 _STARTING_SECONDS = 3.0  # Grace for the moment when all the nodes want the processor at once.
 _LONGEST_LINE = 1 << 16
 

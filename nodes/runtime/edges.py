@@ -13,7 +13,8 @@ from nodes.runtime.orders import Subscription
 
 _LONGEST_DRAIN = 0.02  # A flood must not starve alarms and sockets.
 _RATE_SECONDS = 1.0
-_EVENTS, _READABLE = int(zmq.EVENTS), int(zmq.POLLIN)
+# As plain numbers, because arithmetic on enums is slow.
+_EVENTS, _READABLE, _TIMEOUT = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.RCVTIMEO)
 
 
 class Edge:
@@ -47,14 +48,20 @@ class Reader:
         refuse: Callable[[BadMessage], None],
     ) -> None:
         self.socket, self._handle, self._refuse = socket, handle, refuse
+        self._wait_ms = -1
         self.edges = {edge.subscription.tag: edge for edge in edges}
 
-    def read(self) -> None:
-        """Call it when the socket is readable."""
+    def read(self, wait_ms: int = 0) -> None:
+        if wait_ms != self._wait_ms:
+            self._wait_ms = wait_ms
+            self.socket.set(_TIMEOUT, wait_ms)
+        try:
+            data = self.socket.recv()
+        except zmq.Again:
+            return
         newest: dict[Edge, tuple[bytes, float]] = {}
         give_way_at = time.perf_counter() + _LONGEST_DRAIN
         while True:
-            data = self.socket.recv()
             if len(data) >= ENVELOPE.size and (edge := self.edges.get(data[:8])):
                 _, sender, number, sent = ENVELOPE.unpack_from(data)
                 edge.port.lost += max(number - edge.counts.get(sender, number if edge.rejoining else 0), 0)
@@ -71,6 +78,7 @@ class Reader:
                 self._refuse(BadMessage("a message came from outside this graph"))
             if not self.socket.get(_EVENTS) & _READABLE or time.perf_counter() > give_way_at:  # type: ignore[operator]
                 break
+            data = self.socket.recv()
         for edge, (data, sent) in newest.items():
             self._deliver(edge, data, sent)
 

@@ -93,6 +93,7 @@ class Process:
         self._poll_list = [(key, int(zmq.POLLIN)) for key in self._watched]
 
     def _drive(self, reader: Reader) -> None:
+        self._reader = reader
         self.watch(reader.socket, reader.read)
         self._node.start()
         self._report()
@@ -113,9 +114,13 @@ class Process:
         alarms = self._alarms
         now = time.perf_counter()
         wait = min(alarms.values()) - now
-        for key, _ in zmq.zmq_poll(self._poll_list, math.ceil(wait * 1000) if wait > 0 else 0):
-            if callback := self._watched.get(key):
-                callback()
+        wait_ms = math.ceil(wait * 1000) if wait > 0 else 0
+        if len(self._poll_list) == 1:  # Waiting on the inbox itself saves three system calls.
+            self._reader.read(wait_ms)
+        else:
+            for key, _ in zmq.zmq_poll(self._poll_list, wait_ms):
+                if callback := self._watched.get(key):
+                    callback()
         self._obey_waiting()
         if wait <= 0:  # So an answer that is already here counts, however late we are to read it.
             for callback in [callback for callback, due in alarms.items() if due <= now]:
