@@ -29,7 +29,8 @@ class Thumbnail(Node):
 
     def on_frame(self, frame):
         grey = cv2.imdecode(np.frombuffer(frame.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
-        self.tensor.publish(Tensor(data=cv2.resize(grey, (self.side, self.side))[..., None] / np.float32(255)))
+        small = cv2.resize(grey, (self.side, self.side))
+        self.tensor.publish(Tensor(data=small[..., None] / np.float32(255)))
 
 class Remembering(Thumbnail):
     stateful = True
@@ -44,7 +45,8 @@ def linear(shape):
 def transfer(shape, width):
     front = keras.Sequential([keras.Input(shape), layers.Rescaling(1 / 255), layers.Conv2D(width, 8, 8)])
     front.trainable = False
-    return keras.Sequential([keras.Input(shape), front, layers.Flatten(), layers.Dropout(0.1), layers.Dense(1)])
+    head = layers.Flatten(), layers.Dropout(0.1), layers.Dense(1)
+    return keras.Sequential([keras.Input(shape), front, *head])
 """
 
 
