@@ -6,9 +6,10 @@ those stretches and DATA, which is what the model was trained on. The score is p
 
 import argparse
 import json
+import sys
 from pathlib import Path
 
-from launch.cli import note, positive, run
+from launch.cli import positive, run
 from recorder.training.options import add_training_options, recipe_of, recordings_of, take_overrides
 
 
@@ -40,9 +41,11 @@ def main() -> None:
         score = done.score
         row = {"round": done.number, "model": str(done.model), "takeover_frames": done.frames}
         rows.append(row | {key: getattr(score, key) for key in ("interventions", "autonomy", "mean_offset")})
-        (note if arguments.json else print)(
+        print(
             f"Round {done.number}: {score.interventions} interventions, {score.autonomy:.1%} autonomy, "
-            f"{score.mean_offset:.2f} m from the middle, {done.frames:,} takeover frames: {done.model}"
+            f"{score.mean_offset:.2f} m from the middle, {done.frames:,} takeover frames: {done.model}",
+            file=sys.stderr if arguments.json else sys.stdout,
+            flush=True,
         )
     if arguments.json:
         print(json.dumps(rows, indent=1))

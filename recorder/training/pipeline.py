@@ -13,12 +13,14 @@ import numpy as np
 from launch.offline import Preprocessor
 from msgs import BadMessage, Frame, UserError
 from msgs.images import decode_image, encode_image
+from nodes.camera import BONNET_ROW, OFFSETS
 from nodes.preprocessing import Preprocessing
 from recorder.data import CAMERAS
 from recorder.training.augmentation import Changes, halved
 from recorder.training.examples import Examples, spread
 from recorder.training.fitting import Chunk
 from recorder.training.recipe import Augmentation, Recipe
+from recorder.viewpoint import view
 
 CHUNK_BYTES = 32 << 20
 CHUNK_SAMPLES = 4096
@@ -104,8 +106,11 @@ class Pipeline:
         return np.stack(tensors), labels
 
     def picture(self, recording: int, row: int, camera: int) -> np.ndarray | None:
+        source, name = self.examples.recordings[recording], CAMERAS[camera]
         try:
-            return decode_image(self.examples.recordings[recording].jpeg(row, CAMERAS[camera]) or b"")
+            if camera and self.recipe.augmentation.shift and self.rows[1] > BONNET_ROW:
+                return view(source, row, OFFSETS[name], 0.0)  # With the bonnet where driving will show it.
+            return decode_image(source.jpeg(row, name) or b"")
         except BadMessage:
             self.broken.add((recording, row, camera))
             return None

@@ -15,6 +15,7 @@ from nodes.model.card import Card
 from nodes.model.file import read_card
 from nodes.model.network import keras, load_network, save_model
 from nodes.preprocessing import Preprocessing
+from nodes.steering import contradiction
 from recorder.data import Recording
 from recorder.training import fitting
 from recorder.training.examples import gather
@@ -54,8 +55,8 @@ def train(
         recipe = msgspec.structs.replace(recipe, preprocessing=_preprocessing_of(init))
     examples = gather(recordings, old, recipe)
     pipeline = Pipeline(examples, recipe, partial(Preprocessor, recipe.preprocessing, graph, overrides), seed)
-    if init and (stages := read_card(init).preprocessing) != pipeline.stages:
-        raise UserError(f"{init} was trained on {stages}, but the graph {graph} gives {pipeline.stages}.")
+    if init and (difference := contradiction(read_card(init).preprocessing, pipeline.stages)):
+        raise UserError(f"The graph's preprocessing contradicts {init}: {difference}.")
 
     fitting.seed_everything(seed)
     network = load_network(init) if init else build_network(recipe.network, pipeline.tensor.shape)

@@ -5,12 +5,15 @@ import shutil
 import numpy as np
 import pytest
 
-from launch.offline import Pilot
+from launch.offline import Pilot, Preprocessor
 from msgs import Frame, Telemetry, UserError
+from nodes.camera import BONNET_ROW
 from nodes.model.file import read_card
 from nodes.model.network import load_network
 from recorder.data import open_recordings
 from recorder.training import judging
+from recorder.training.examples import gather
+from recorder.training.pipeline import Pipeline
 from recorder.training.recipe import load_recipe
 from recorder.training.trainer import train
 from tests.recorder.training.drives import write_log
@@ -108,7 +111,7 @@ def test_fine_tuning_keeps_the_preprocessing_and_starts_from_the_weights(log, tm
     assert [data["name"] for data in card.origin["data"]] == ["broken", "läke"]
     assert {layer.compute_dtype for layer in load_network(tuned.model).layers} == {"float32"}
     assert "pictures were broken" in capsys.readouterr().err
-    with pytest.raises(UserError, match="was trained on"):
+    with pytest.raises(UserError, match="colour rgb, but the model was trained with grey"):
         train(new, gentle, init=first.model, overrides=["preprocess.colour:=rgb"])
 
 
@@ -144,3 +147,11 @@ def test_a_frozen_front_sees_each_picture_once(log, tmp_path, monkeypatch):
     assert len(reads) < 8 * len(recording)  # The first few epochs are made side by side.
     losses = [epoch["validation_loss"] for epoch in result.history.epochs]
     assert result.figures["validation_loss"] == min(losses) < losses[0]
+
+
+def test_a_network_that_sees_the_bonnet_cannot_tell_the_cameras_apart_by_it(log):
+    recipe = load_recipe("default", {"preprocessing.rows": [54, 160]})
+    examples = gather(open_recordings([log]), [], recipe)
+    pipeline = Pipeline(examples, recipe, lambda: Preprocessor(recipe.preprocessing), 0)
+    centre, left = (pipeline.picture(0, 5, camera) for camera in (0, 1))
+    assert np.array_equal(centre[BONNET_ROW:], left[BONNET_ROW:]) and not np.array_equal(centre, left)
