@@ -8,7 +8,7 @@ import re
 from launch.cli import run
 from msgs import UserError
 from recorder.data import excluded_ranges, set_excluded
-from recorder.data.sources import read_with_progress
+from recorder.data.sources import locate, read_with_progress
 
 _TIME = r"(?:\d{1,9}:){0,2}\d{1,12}(?:[.,]\d+)?"
 _RANGE = re.compile(rf"({_TIME})-({_TIME}|end)?")
@@ -29,6 +29,8 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     arguments = parser.parse_intermixed_args()
     ranges = {text: _parse_range(text) for text in arguments.ranges}
+    if locate(arguments.data)[1] != slice(None):
+        raise UserError("Ranges apply to a whole recording, so name it without @FIRST:END.")
 
     recording, *others = read_with_progress([arguments.data])
     if others:

@@ -5,13 +5,13 @@ import math
 import os
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from msgs import UserError
+from nodes.zip_file import ZIP_ERRORS, open_zip
 
 CONFIG = "config.json"
 METADATA = "metadata.json"
@@ -51,23 +51,21 @@ def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
     """The archive, once its stated sizes are known to be bearable. Damage becomes a `UserError`."""
     check_file(path)
     try:
-        with zipfile.ZipFile(path) as archive:
+        with open_zip(path, MAX_MEMBERS) as archive:
             members = archive.infolist()
-            if len(members) > MAX_MEMBERS or not {CONFIG, WEIGHTS} <= set(archive.namelist()):
+            if not {CONFIG, WEIGHTS} <= set(archive.namelist()):
                 raise UserError(f"{path} is an archive, but not a Keras model.")
             check_size(sum(member.file_size for member in members), MAX_BYTES, f"Unpacked, {path}")
             for member in members:
                 _check_member(archive, member, path)
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+    except (*ZIP_ERRORS, ValueError) as error:
         raise damaged(path, error) from None
 
 
 def _check_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> None:
     if member.filename.endswith(".json"):
         check_size(member.file_size, MAX_JSON_BYTES, f"{member.filename} in {path}")
-    if member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED:
-        raise UserError(f"{path} is encrypted or compressed in a way that Keras never uses.")
     # A damaged directory could hide the card, and the model would then drive without its preprocessing.
     if member.header_offset < 0 or member.comment:
         raise zipfile.BadZipFile("its directory is broken")

@@ -1,12 +1,11 @@
 """Plain advice on the frames that training would use."""
 
 import math
-import os
-import shlex
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from nodes.model.file import command_text
 from recorder.data.figures import column
 from recorder.data.recording import Recording, runs
 
@@ -15,7 +14,6 @@ _LITTLE_RECOVERY = 0.02
 _CLIP_SECONDS = 10.0
 _KEY_STEP = 0.05
 _STANDING_MPH, _STANDING_SECONDS = 1.0, 3.0
-_MOST_RANGES = 10
 
 
 def advice(recordings: Sequence[Recording]) -> list[str]:
@@ -86,8 +84,8 @@ def _standstills(recording: Recording) -> Iterator[str]:
     ]
     if stops := [(start, end) for start, end in stops if end - start >= _STANDING_SECONDS]:
         ranges = [f"{math.floor(a * 100) / 100:.2f}-{math.floor(b * 100 + 1.01) / 100:.2f}" for a, b in stops]
-        path = f'"{recording.path}"' if os.name == "nt" else shlex.quote(str(recording.path))
+        command = command_text("python", "-m", "recorder.exclude", str(recording.path), *ranges)
         yield (
             f"Long standstills in {recording.name}: {sum(end - start for start, end in stops):.0f} s. "
-            f"To leave them out: python -m recorder.exclude {path} {' '.join(ranges[:_MOST_RANGES])}"
+            f"To leave them out: {command}"
         )

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from msgs import BadMessage, Command, Frame
+from msgs import BadMessage, Command, Frame, UserError
 from msgs.codec import decode
 from msgs.session import SessionReader, read_message
 from nodes.camera import Camera
 from recorder.data.pictures import picture_fault
 from recorder.data.recording import CAMERAS, NO_PICTURE, Recording
 from recorder.data.stores import Store
+
+MAX_UNUSABLE_MESSAGES = 1000  # And more than the frames before them.
 
 
 def _pictures_of(frame: Frame) -> tuple[bytes, bytes | None, bytes | None]:
@@ -49,6 +51,11 @@ def read_session(store: Store, name: str) -> Recording:
                 frame = None
         except BadMessage as error:
             skipped.append(f"byte {entry.offset:,}: {error}")
+            if len(skipped) > max(MAX_UNUSABLE_MESSAGES, len(keys) // len(CAMERAS)):
+                raise UserError(
+                    f"{store.path / name} has over {MAX_UNUSABLE_MESSAGES:,} messages that cannot be used; "
+                    f"the first is at {skipped[0]}."
+                ) from error
     if reader.unread:
         skipped.append(f"the last {reader.unread:,} bytes are cut or damaged")
     if not reader.finished:

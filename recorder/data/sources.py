@@ -8,11 +8,13 @@ from pathlib import Path
 
 from launch.cli import note, progress
 from msgs import UserError, session
+from msgs.paths import user_path
+from nodes.zip_file import ZIP_ERRORS
 from recorder.data import marks
 from recorder.data.logs.reading import LOG_NAME, read_log
 from recorder.data.recording import Recording
 from recorder.data.sessions import read_session
-from recorder.data.stores import ZIP_ERRORS, Folder, Store, Zip
+from recorder.data.stores import Folder, Store, Zip
 
 SOURCE_HELP = "sessions, simulator folders, logs, zips, or folders of these; PATH@FIRST:END picks frames"
 _ROWS = re.compile(r"(.+)@(-?\d{1,18})?:(-?\d{1,18})?")
@@ -56,8 +58,8 @@ def read_recordings(source: str | Path) -> list[Recording]:
 def locate(source: str | Path) -> tuple[Path, slice]:
     """The absolute path that a source names, and the frames that it picks."""
     picked = None if Path(source).exists() else _ROWS.fullmatch(str(source))
-    path = Path(picked[1] if picked else source).expanduser()
-    if not path.exists():
+    path = user_path(picked[1] if picked else source)
+    if not path.exists() and not _zip_around(path):
         raise UserError(f"There is no file or folder {path}.")
     rows = slice(*(int(end) if end else None for end in picked.groups()[1:])) if picked else slice(None)
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name, rows
@@ -80,28 +82,47 @@ def remarks(recording: Recording) -> Iterator[str]:
 def _read(path: Path) -> Iterator[Recording]:
     if path.is_dir():
         yield from _read_store(Folder(path))
-    elif path.suffix.lower() == ".zip":
+    elif archive := _zip_around(path):
         try:
-            yield from _read_store(Zip(path))
+            yield from _read_zip(Zip(archive), "/".join(path.relative_to(archive).parts))
         except ZIP_ERRORS as error:
-            raise UserError(f"{path} is not a whole zip file ({error}).") from error
+            raise UserError(f"{archive} is not a whole zip file ({error}).") from error
     else:
         yield _read_file(Folder(path.parent), path.name)
 
 
-def _read_store(store: Store) -> Iterator[Recording]:
-    names = sorted(store.names())
+def _zip_around(path: Path) -> Path | None:
+    """The zip that a path names, or leads into as if it were a folder."""
+    return next((at for at in (path, *path.parents) if at.suffix.lower() == ".zip" and at.is_file()), None)
+
+
+def _read_zip(store: Zip, inside: str) -> Iterator[Recording]:
+    if not inside:
+        yield from _read_store(store)
+    elif any(store.names(f"{inside}/")):
+        yield from _read_store(store, f"{inside}/")
+    elif not store.may_hold(inside):
+        raise UserError(f"There is no file or folder {inside} in {store.path}.")
+    elif inside.lower().endswith(".zip"):
+        raise UserError(f"{store.path / inside} is a zip in a zip. Unpack {store.path} first.")
+    else:
+        yield _read_file(store, inside)
+
+
+def _read_store(store: Store, under: str = "") -> Iterator[Recording]:
+    names = sorted(store.names(under))
     chosen, zips = _choose(names), _with_ending(names, ".zip")
-    if (
-        not chosen and zips and isinstance(store, Folder)
-    ):  # Beside recordings, a zip is most likely their copy.
+    # Beside recordings, a zip is most likely their copy.
+    if not chosen and zips and isinstance(store, Folder):
         yield from (recording for name in zips for recording in _read(store.path / name))
         return
-    others = [name for name in _with_ending(names, *_TABLES, ".zip") if name not in chosen]
+    others = [store.path / name for name in _with_ending(names, *_TABLES, ".zip") if name not in chosen]
     if not chosen:
         advice = f" Name the file that you mean, such as {others[0]}." if others else ""
-        raise UserError(f"{store.path} holds no session ({session.SUFFIX}) and no {LOG_NAME}.{advice}")
-    notes = tuple(f"{store.path / name} was not read; name it to include it" for name in others)
+        raise UserError(
+            f"{store.path / under} holds no session ({session.SUFFIX}) and no {LOG_NAME}.{advice}"
+        )
+    notes = tuple(f"{other} was not read; name it to include it" for other in others)
     for name in chosen:
         recording = _read_file(store, name)
         yield replace(recording, notes=recording.notes + notes)

@@ -8,23 +8,17 @@ import os
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 from msgs import UserError
+from nodes.zip_file import ZIP_ERRORS, ZipRefused, open_zip
 from recorder.data.marks import SUFFIX
 from recorder.data.pictures import MAX_PICTURE_BYTES
 
 MAX_DEPTH = 6
 MAX_FILES = 500_000
-MAX_ZIP_INDEX_BYTES = 96 << 20
-MAX_ZIP_RATIO = 50
-_SMALL_ZIP_BYTES = 64 << 20  # Up to here any ratio will do.
-_ENTRY_MAGIC, _SHORTEST_ENTRY = b"PK\1\2", 46
-
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
 def _hidden(name: str) -> bool:
@@ -118,42 +112,15 @@ class Zip:
 
     @functools.cached_property
     def _members(self) -> dict[str, zipfile.ZipInfo]:
-        members = self._archive.infolist()
-        size = sum(member.file_size for member in members)
-        if size > max(_SMALL_ZIP_BYTES, MAX_ZIP_RATIO * self.path.stat().st_size):
-            raise UserError(
-                f"{self.path} would unpack to {size >> 20:,} MB, "
-                f"over the limit of {MAX_ZIP_RATIO} times its size."
-            )
-        if any(member.flag_bits & 1 for member in members):
-            raise UserError(f"{self.path} needs a password. Unpack it first.")
-        # zipfile cannot bound the memory that the other methods take.
-        if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
-            raise UserError(f"{self.path} is compressed by an unusual method. Unpack it first.")
-        return {
-            m.filename.replace("\\", "/").removeprefix("./"): m for m in members if m.filename[-1:] != "/"
-        }
+        named = ((member.filename.replace("\\", "/"), member) for member in self._archive.infolist())
+        return {name.removeprefix("./").lstrip("/"): member for name, member in named if name[-1:] != "/"}
 
     @functools.cached_property
     def _archive(self) -> zipfile.ZipFile:
         try:
-            return zipfile.ZipFile(_GuardedFile(self.path))
-        except ValueError as error:
-            raise zipfile.BadZipFile(error) from error
-
-
-class _GuardedFile(io.FileIO):
-    """zipfile takes the index in one read, then builds an object for each entry. This refuses in between."""
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        if size is None or size <= MAX_ZIP_INDEX_BYTES:
-            data = super().read(size)
-            if len(data) < MAX_FILES * _SHORTEST_ENTRY or data.count(_ENTRY_MAGIC) <= MAX_FILES:
-                return data
-        raise UserError(f"{self.name} lists over the limit of {MAX_FILES:,} files. Unpack it first.")
-
-    def __del__(self) -> None:
-        self.close()
+            return open_zip(self.path, MAX_FILES)
+        except ZipRefused as error:
+            raise UserError(f"{error} If it is a recording, unpack it first.") from error
 
 
 Store = Folder | Zip

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from msgs import UserError
 from recorder.data import excluded_ranges, read_recordings, set_excluded
+from recorder.data.advice import advice
 from tests.commands import run
 from tests.recorder.samples import make_folder, make_session
 
@@ -42,6 +44,20 @@ def test_marks_travel_in_a_zip_and_can_be_changed_beside_it(tmp_path):
     assert excluded(archive) == [0, 1, 2]
     set_excluded(*read_recordings(archive), 0.1, 0.2, excluded=False)
     assert (excluded(archive), excluded(folder)) == ([0, 2], [0, 1, 2])
+
+
+def test_the_advised_command_excludes_every_standstill_in_a_zip(tmp_path):
+    numbers = [stop * 100 + 2 * number for stop in range(12) for number in range(18)]
+    folder = make_folder(tmp_path / "my data", numbers, speed=lambda number: 9 if number % 100 > 32 else 0)
+    archive = shutil.make_archive(folder, "zip", tmp_path, folder.name)
+    command = advice(read_recordings(archive))[-1].partition("python -m ")[2]
+    assert run(*shlex.split(command), cwd=tmp_path).returncode == 0
+    assert excluded(archive) == [row for row in range(12 * 18) if row % 18 < 17]
+
+
+def test_part_of_a_recording_is_refused(tmp_path):
+    result = run("recorder.exclude", f"{make_session(tmp_path / 'a.mcap')}@5:", "--restore", cwd=tmp_path)
+    assert "without @FIRST:END" in result.stderr
 
 
 @pytest.fixture(scope="module")

@@ -35,17 +35,19 @@ class PictureFinder:
         self._store, self._folder = store, folder
         self._likely_folders = functools.lru_cache(256)(self._existing_folders)
 
-    def find(self, path: str) -> tuple[str, bytes] | None:
-        """A picture's name in the store and its bytes, from the path in the log."""
+    def find(self, path: str) -> dict[bytes, str]:
+        """What the path in a log may mean: each different picture, with its name in the store."""
         written, _, name = path.rpartition("/")
         for folder in self._likely_folders(written):
             if (data := self._store.read_picture(folder + name)) is not None:
-                return folder + name, data
+                return {data: folder + name}
         # A name without a time, such as 1.jpg, could belong to another recording.
-        found = self._everywhere.get(name.lower()) if time_in(name) is not None else None
-        if found is None or (data := self._store.read_picture(found)) is None:
-            return None
-        return found, data
+        namesakes = self._everywhere.get(name.lower(), []) if time_in(name) is not None else []
+        found: dict[bytes, str] = {}
+        for namesake in namesakes:
+            if len(found) < 2 and (data := self._store.read_picture(namesake)) is not None:
+                found.setdefault(data, namesake)
+        return found
 
     def _existing_folders(self, written: str) -> list[str]:
         parts = [part for part in written.split("/") if part and ":" not in part][-_MOST_FOLDERS_UP:]
@@ -57,6 +59,8 @@ class PictureFinder:
         return [folder for folder in folders if self._store.may_hold(folder)]
 
     @functools.cached_property
-    def _everywhere(self) -> dict[str, str]:
-        names = self._store.names(f"{self._folder}/".lstrip("/"), pictures=True)
-        return {posixpath.basename(name).lower(): name for name in names}
+    def _everywhere(self) -> dict[str, list[str]]:
+        namesakes: dict[str, list[str]] = {}
+        for name in sorted(self._store.names(f"{self._folder}/".lstrip("/"), pictures=True)):
+            namesakes.setdefault(posixpath.basename(name).lower(), []).append(name)
+        return namesakes

@@ -41,7 +41,7 @@ def read_log(store: Store, name: str) -> Recording:
     values, keys = array("d"), array("q")
     stamp, untimed = 0.0, 0
     for row in log:
-        named = time_in(row.pictures[0])
+        named = time_in(next(filter(None, row.pictures), ""))
         untimed += named is None
         stamp = round(stamp + 1 / USUAL_RATE, 3) if named is None else named
         values.extend((stamp, *row.values))
@@ -96,9 +96,10 @@ class _Gatherer:
             fault: str | None = "is missing"
             if found := self._finder.find(path):
                 self.found.add(camera)
-                fault = picture_fault(found[1])
+                (data, name), *rivals = found.items()
+                fault = f"could be {name} or {rivals[0][1]}, which differ" if rivals else picture_fault(data)
                 if fault is None:
-                    keys[column] = self.pictures.add(found[0])
+                    keys[column] = self.pictures.add(name)
                     continue
             problem = f"{posixpath.basename(path)} {fault}"
             if camera == "center":

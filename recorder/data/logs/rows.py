@@ -21,6 +21,7 @@ from recorder.data.logs.numbers import (
 
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 8192
+MAX_PADDING = 8 << 20
 MAX_UNUSABLE_LINES = 1000  # And more than the usable ones before them.
 
 _FEW = 5
@@ -89,10 +90,13 @@ class Log:
 
     def _lines(self) -> Iterator[_Line]:
         with io.TextIOWrapper(self._open_bytes(), "utf-8-sig", "replace") as file:
-            for count, text in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
+            count, padding = 1, 0
+            while text := file.readline(MAX_LINE_LENGTH + 1):
                 if count > MAX_LINES:
                     raise UserError(f"{self.name} is over the limit of {MAX_LINES:,} lines.")
                 line = text.strip(_STRAY)
+                if (padding := padding + len(text) - len(line)) > MAX_PADDING:
+                    raise UserError(f"{self.name} is over the limit of {MAX_PADDING >> 20} MB of zero bytes.")
                 if len(line) > MAX_LINE_LENGTH:
                     raise UserError(
                         f"{self.name}: line {count} is over the limit of {MAX_LINE_LENGTH:,} characters."
@@ -101,6 +105,7 @@ class Log:
                     raise UserError(f"{self.name} is not UTF-8 text. If it is a log, save it as 'CSV UTF-8'.")
                 if line and (fields := split(line)):
                     yield _Line(count, fields, picture_places(fields), "," in line, text.endswith("\n"))
+                count += text.endswith("\n")  # A long run of zeros comes in several pieces.
 
     def _header(self, line: _Line, title: bool) -> list[str] | None:
         """Account for a line that names no picture."""

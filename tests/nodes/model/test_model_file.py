@@ -167,7 +167,7 @@ def test_a_broken_newest_model_is_never_passed_over(saved, tmp_path):
         ({CARD: None, CONFIG: "[]"}, "does not describe"),
         ({CARD: None, METADATA: '{"keras_version": "2.15.0"}'}, "older Keras format"),
         ({CARD: None, WEIGHTS: b"?" * 5000}, "damaged"),
-        ({f"{number}": "" for number in range(1000)}, "not a Keras model"),
+        ({f"{number}": "" for number in range(1000)}, "limit of 1,000 files"),
     ],
 )
 def test_a_bad_archive(saved, changes, cause):
@@ -177,9 +177,9 @@ def test_a_bad_archive(saved, changes, cause):
 
 def test_an_archive_that_would_unpack_to_gigabytes(saved):
     with zipfile.ZipFile(shutil.copy(saved, "bomb.keras"), "a") as archive:
-        archive.writestr("padding", "")
-        archive.getinfo("padding").file_size = 3 * 2**30
-    with pytest.raises(UserError, match="too large: 3,072 MB"):
+        archive.writestr("padding", bytes(30 * 2**20))
+        archive.getinfo("padding").file_size = 1200 * 2**20
+    with pytest.raises(UserError, match="too large: 1,200 MB"):
         read_card("bomb.keras")
 
 

@@ -3,7 +3,6 @@ import pickle
 import random
 import shutil
 import struct
-import zipfile
 
 import cv2
 import numpy as np
@@ -16,9 +15,7 @@ from tests.recorder.samples import (
     jpeg,
     make_folder,
     make_session,
-    needs_limits,
     picture_name,
-    run_limited,
     steering_at,
 )
 
@@ -54,6 +51,22 @@ def test_a_folder_of_recordings_opens_each_once(tmp_path):
         assert "driving_log_old.csv was not read" in "".join(first.notes + second.notes)
 
 
+def test_a_path_may_lead_into_a_zip(tmp_path):
+    make_folder(tmp_path / "all" / "a")
+    folder = make_folder(tmp_path / "all" / "b", range(30, 35))
+    shutil.copy(folder / "driving_log.csv", folder / "second.csv")
+    zipped(folder)
+    archive = zipped(tmp_path / "all")
+    first, second = open_recordings([archive])
+    assert_whole(*open_recordings([first.path]))
+    for inside in "all/b", "all/b/second.csv":
+        assert_whole(*open_recordings([f"{archive}/{inside}@1:"]), range(31, 35))
+    assert len(open_recordings([archive, second.path])) == 2
+    for inside, message in ("all/c", "no file or folder all/c in"), ("all/b.zip", "a zip in a zip"):
+        with pytest.raises(UserError, match=message):
+            open_recordings([f"{archive}/{inside}"])
+
+
 def test_rows_can_be_picked(tmp_path):
     folder = make_folder(tmp_path / "data")
     first, last = open_recordings([f"{folder}@:4", f"{folder}@-3:"])
@@ -73,6 +86,23 @@ def test_another_recordings_picture_never_stands_in(tmp_path):
     make_folder(tmp_path / "a")
     (make_folder(tmp_path / "b") / "IMG" / picture_name(0)).unlink()
     assert [len(recording) for recording in open_recordings([tmp_path])] == [20, 19]
+
+
+def test_moved_pictures_are_not_confused_with_altered_copies(tmp_path):
+    folder = make_folder(tmp_path / "data")
+    shutil.copytree((folder / "IMG").rename(folder / "pictures"), folder / "mirrored")
+    (folder / "mirrored" / picture_name(0)).write_bytes(jpeg(7))
+    (recording,) = open_recordings([folder])
+    assert_whole(recording, range(1, 20))
+    assert f"could be mirrored/{picture_name(0)} or pictures/" in recording.skipped[0]
+
+
+def test_a_row_without_a_centre_picture_keeps_the_clock(tmp_path):
+    log = make_folder(tmp_path / "data") / "driving_log.csv"
+    log.write_text(f"{picture_name(0, 'left')},0.2,1,0,9\n" + log.read_text("utf-8"), "utf-8")
+    (recording,) = open_recordings([log])
+    assert (recording.origin, recording.notes) == (recording.time[0], ())
+    assert recording.skipped == ("line 1 names no centre picture",)
 
 
 def test_bad_pictures_are_skipped_counted_and_named(tmp_path, capsys):
@@ -159,35 +189,3 @@ def test_damaged_zips_and_sessions_never_crash(tmp_path):
             with contextlib.suppress(UserError):
                 opened += all(len(recording) <= 2 for recording in read_recordings(path))
     assert 100 < opened < 800
-
-
-def write_bomb(path):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as bomb, bomb.open("driving_log.csv", "w") as log:
-        log.write(bytes(70 << 20))
-
-
-def write_long_index(path):
-    index = (b"PK\1\2" + bytes(42)) * 1_000_000
-    path.write_bytes(index + struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 0xFFFF, 0xFFFF, len(index), 0, 0))
-
-
-def write_lzma(path):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_LZMA) as archive:
-        archive.writestr("driving_log.csv", "")
-
-
-@needs_limits
-@pytest.mark.parametrize(
-    ("write", "message"),
-    [
-        (write_bomb, "would unpack to 70 MB"),
-        (write_long_index, "500,000 files"),
-        (write_lzma, "unusual method"),
-    ],
-)
-def test_an_oversized_zip_is_refused_under_a_memory_cap(tmp_path, write, message):
-    write(tmp_path / "a.zip")
-    result = run_limited("RLIMIT_AS", 400 << 20, "recorder.inspect", "a.zip", cwd=tmp_path)
-    assert result.returncode == 1
-    assert message in result.stderr
-    assert len(result.stderr.splitlines()) == 1

@@ -131,6 +131,11 @@ def test_a_bad_row_is_skipped_and_named(line, reason):
     assert reason in problem
 
 
+def test_a_long_run_of_zeros_does_not_shift_line_numbers():
+    rows, _ = read(text([TABLE[0], ["\0" * 20_000], TABLE[1]]))
+    assert [row.line for row in rows] == [1, 3]
+
+
 @pytest.mark.parametrize("table", [TABLE, changed(numbers=comma)])
 def test_a_cut_last_row_is_never_read_wrongly_in_silence(table):
     head, last = text(table[:1]), text(table[1:2]).rstrip()
