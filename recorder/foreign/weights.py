@@ -65,7 +65,13 @@ def _names(group: h5py.Group, key: str) -> list[str]:
 
 def _attach_listed(model: Layer, group: h5py.Group) -> None:
     """Keras 1 and 2. Names decide if they all agree; otherwise the order does, as it does in Keras."""
-    owners = [owner for name in _names(group, "layer_names") for owner in _owners(name, group[name])]
+    nested = any(layer.kind in MODEL_KINDS for layer in model.layers)
+    single = {layer.name for layer in model.layers if layer.kind not in MODEL_KINDS}
+    owners = [
+        owner
+        for name in _names(group, "layer_names")
+        for owner in _owners(name, group[name], several=nested and name not in single)
+    ]
     layers = [
         leaf
         for layer in model.layers
@@ -88,12 +94,13 @@ def _attach_listed(model: Layer, group: h5py.Group) -> None:
         layer.weights = arrays
 
 
-def _owners(name: str, group: h5py.Group) -> list[Owner]:
+def _owners(name: str, group: h5py.Group, several: bool) -> list[Owner]:
     """A nested model's weights are one list, so their names must tell its layers apart."""
     owners: dict[str, list[np.ndarray]] = {}
     for weight in _names(group, "weight_names"):
         old = KERAS_1_WEIGHT.fullmatch(weight.removesuffix(":0"))
         owner = weight.rpartition("/")[0] or (old[1] if old else "")
+        owner = owner if several else name
         owners.setdefault(owner.removeprefix(f"{name}/"), []).append(_array(group[weight]))
     return [(owner if len(owners) > 1 else name, arrays) for owner, arrays in owners.items()]
 

@@ -2,6 +2,7 @@
 
 import json
 
+import h5py
 import numpy as np
 import pytest
 
@@ -183,3 +184,13 @@ def test_a_keras_3_file_without_code_may_have_any_stock_layer(convert, tmp_path)
     model = keras.Model(frame, keras.layers.Dense(1)(x))
     model.save(tmp_path / "model.keras")
     assert_steers(convert(tmp_path / "model.keras", *SIZE), model(PICTURE[None].astype(np.float32))[0])
+
+
+def test_a_kernel_that_a_custom_initialiser_left_unnamed(convert, tmp_path):
+    last = layer("Dense", "dense_1", {"W": (576, 1), "b": (1,)}, output_dim=1)
+    source = write(sequential(layer("Flatten", "flatten_1"), last, keras_1=True), tmp_path / "model.json")
+    with h5py.File(source.with_suffix(".h5"), "a") as file:
+        file["dense_1"].move("dense_1_W:0", "Variable:0")
+        file["dense_1"].attrs["weight_names"] = [np.bytes_("Variable:0"), np.bytes_("dense_1_b:0")]
+    expected = PICTURE.ravel() / 255 @ last["weights"]["W"] + last["weights"]["b"]
+    assert_steers(convert(source, *SIZE, "--then", "x/255"), expected)
