@@ -1,5 +1,6 @@
 """What every command shares: plain errors, and progress that stays off standard output."""
 
+import io
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
@@ -14,6 +15,8 @@ INTERRUPTED = 130
 
 def run(main: Callable[[], int | None]) -> NoReturn:
     """Run a command and exit with its status. A user's mistake becomes one sentence."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot spell every file name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(main())
     except UserError as error:

@@ -6,7 +6,7 @@ import pytest
 
 from recorder.data import read_recordings
 from recorder.data.advice import advice
-from tests.commands import run
+from tests.commands import ENVIRONMENT, run
 from tests.recorder.samples import exchange, make_folder, make_session, picture_name, steering_at
 
 
@@ -41,6 +41,13 @@ def test_an_empty_session_and_a_log_without_pictures_are_described(tmp_path):
     assert result.returncode == 0
     assert "[red]: note: it was not closed" in result.stdout
     assert "None of the pictures" in result.stdout
+
+
+def test_a_name_that_a_windows_pipe_cannot_spell_is_escaped(tmp_path, monkeypatch):
+    monkeypatch.setitem(ENVIRONMENT, "PYTHONIOENCODING", "cp1252")
+    result = run("recorder.inspect", make_folder(tmp_path / "\u6e56"), "--no-sheet", cwd=tmp_path)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "\\u6e56" in result.stdout
 
 
 def smooth(number):
