@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgs.errors import UserError, suggest
+from msgs.paths import user_path
 from nodes.yaml_file import parse_yaml, read_yaml
 
 SHIPPED = Path(__file__).parent / "graphs"
@@ -85,7 +86,7 @@ def read_settings(name: str | Path, overrides: Iterable[str] = ()) -> Layer:
 
 def find_graph(name: str, folder: Path, including: tuple[Path, ...] = ()) -> Path:
     """Look in `folder`, then among the shipped graphs. So a user's `drive.yaml` can include ours."""
-    places = [folder / Path(name).expanduser(), SHIPPED / name]
+    places = [folder / user_path(name), SHIPPED / name]
     files = [path for path in places if path.is_file()]
     for path in files:
         if path.resolve() not in including:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from launch.files import Layer, Setting
 from msgs import UserError
+from msgs.paths import user_path
 from nodes.yaml_file import read_yaml
 
 DEFAULT_PORT = 5600
@@ -40,7 +41,7 @@ def read_hosts(layer: Layer) -> Hosts | None:
         return None
     key = layer.options.get("key") or next(iter(layer.hosts.values()))._replace(value=DEFAULT_KEY_FILE)
     addresses = {name: _address(name, setting) for name, setting in layer.hosts.items()}
-    return Hosts(addresses, key.folder / Path(str(key.value)).expanduser())
+    return Hosts(addresses, key.folder / user_path(str(key.value)))
 
 
 def make_key(path: Path) -> str:

@@ -10,6 +10,7 @@ from launch.files import NODE_KEYS, PORT_GROUPS, Setting, Settings, is_parameter
 from launch.graph import LAUNCHER, Graph, Member, blame
 from launch.hosts import Hosts, read_hosts
 from msgs.errors import UserError, suggest
+from msgs.paths import user_path
 from nodes import Input, Node, Output
 from nodes.api import Queue
 from nodes.parameters import check_parameter, declared_parameters
@@ -99,7 +100,7 @@ def _anchor_paths(value: Any, setting: Setting) -> Any:
     if isinstance(value, list):
         return [_anchor_paths(item, setting) for item in value]
     if isinstance(value, Path) or (isinstance(value, str) and value.endswith((".yaml", ".yml"))):
-        return type(value)(str(setting.folder / Path(value).expanduser()))
+        return type(value)(str(setting.folder / user_path(value)))
     return value
 
 

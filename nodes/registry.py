@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from msgs.errors import UserError, suggest
+from msgs.paths import user_path
 from nodes.api import Input, Node, Output
 from nodes.parameters import declared_parameters
 
@@ -21,9 +22,7 @@ _RESERVED = {*dir(Node()), "host", "type", "enabled"}
 def anchor(name: str, folder: Path) -> str:
     """The same name with its file, if it has one, made absolute."""
     source, _, attribute = name.rpartition(":")  # A Windows path has a colon of its own.
-    return (
-        f"{(folder / Path(source).expanduser()).absolute()}:{attribute}" if source.endswith(".py") else name
-    )
+    return f"{(folder / user_path(source)).absolute()}:{attribute}" if source.endswith(".py") else name
 
 
 def find_node_class(name: str, known: Callable[[], Iterable[str]] = tuple) -> type[Node]:

@@ -9,14 +9,15 @@ from typing import Any
 
 from launch.graph import Graph, Member
 from msgs import Steering, Tensor, Throttle
+from msgs.paths import user_path
 from recorder.sweeping.digests import TILLER_PACKAGES
 
 
 def portable(text: str) -> str:
     """A path, or FILE.py:NAME, made relative so that it holds on a worker too. Other text stays as it is."""
     source, colon, name = text.rpartition(":") if ".py:" in text else (text, "", "")
-    path = os.path.expanduser(source)  # noqa: PTH111 (pathlib raises on text such as ~5.)
-    if Path(path).is_absolute() and os.path.lexists(path):
+    path = user_path(source)
+    if path.is_absolute() and os.path.lexists(path):
         with contextlib.suppress(ValueError):  # On another Windows drive.
             return Path(os.path.relpath(path)).as_posix() + colon + name
     return text

@@ -12,6 +12,7 @@ from launch.files import read_settings
 from launch.graph import Graph, Member
 from launch.loading import load_graph
 from msgs import UserError
+from msgs.paths import user_path
 from nodes.model.file import SHIPPED_MODEL, default_model, read_card
 from nodes.parameters import plain
 from nodes.steering import SteeringModel
@@ -55,7 +56,7 @@ class Planner:
         names = [needs.portable(name) for name in sweep.tracks or ([] if sweep.recordings else ["lake"])]
         self.tracks = track_courses(names, sweep.direction, sweep.laps, sweep.delay)
         self.recordings = [replace(c.recording, name=c.name) for c in recording_courses(sweep.recordings)]
-        extras = [Path(name).expanduser() for name in sweep.files]
+        extras = [user_path(name) for name in sweep.files]
         for path in extras:
             if not path.exists():
                 raise UserError(f"'files' names {path}, and there is no such file or folder.")
