@@ -119,6 +119,7 @@ class RecordControl(Message, kw_only=True):
     """An order to the recorder. `discard` leaves out the last five seconds; `restore` undoes one discard."""
 
     action: Literal["start", "pause", "discard", "restore"]
+    since: float | None = None  # Makes `discard` leave out all that is later than this stamp instead.
 
 
 class RecordStatus(Message, kw_only=True):

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _PORTS_TRIED = 20
 _COMMAND_WAIT = 0.05
+_IN_FLIGHT_SECONDS = 0.5  # For the last frames before a release to reach the recorder.
 
 
 class Dashboard(Node):
@@ -74,6 +75,7 @@ class Dashboard(Node):
         self._viewers: dict[str, Viewer] = {}
         self._wheel = Wheel(self.host, self.person.publish)
         self._showing_soon = False
+        self._touched_at: float | None = None  # The stamp of the first frame after the last touch.
         self._standing_order: wishes.Record | None = None  # The last start or pause.
         self._recorder_restarts: dict[str, int] = {}
         self._setup = {
@@ -93,6 +95,11 @@ class Dashboard(Node):
         """More routes, for a subclass to give. They run one at a time, on a thread of their own."""
         return []
 
+    def on_frame(self, frame: Frame) -> None:
+        if self._touched_at is None:
+            self._touched_at = frame.stamp
+        self._show_soon()
+
     def on_command(self, _: Command) -> None:
         """The car has its answer, so the work of showing it now falls between two frames."""
         self._show()
@@ -111,7 +118,7 @@ class Dashboard(Node):
             self._showing_soon = True
             self.host.alarm(_COMMAND_WAIT if self.command.connected else 0, self._show)
 
-    on_frame = on_telemetry = on_record_status = on_link = _show_soon
+    on_telemetry = on_record_status = on_link = _show_soon
 
     def _show(self) -> None:
         self._showing_soon = False
@@ -140,8 +147,13 @@ class Dashboard(Node):
             case wishes.Look():
                 self._viewers.setdefault(tab, Viewer()).waiting = True
                 self._show_soon()
-            case wishes.Drive(steering, pedal, mode):
+            case wishes.Drive(steering, pedal, mode, touched):
                 self._wheel.hold(tab, Controls(steering=steering, pedal=pedal, mode=mode))
+                if touched and self._wheel.seat(tab) == "yours":
+                    self._note_touch()
+            case wishes.Absent() if self._wheel.seat(tab) == "yours":
+                self._wheel.release()
+                self.host.alarm(_IN_FLIGHT_SECONDS, self._discard_untouched)
             case wishes.Record(action):
                 if action in ("start", "pause"):
                     self._standing_order = wish
@@ -151,6 +163,14 @@ class Dashboard(Node):
             case wishes.Leave():
                 self._viewers.pop(tab, None)
                 self._wheel.let_go(tab)
+
+    def _note_touch(self) -> None:
+        self._touched_at = None
+        self.host.alarm(None, self._discard_untouched)  # Somebody is there after all.
+
+    def _discard_untouched(self) -> None:
+        if self._touched_at is not None:
+            self.record_control.publish(RecordControl(action="discard", since=self._touched_at))
 
     def _first_visit(self) -> None:
         """Most runs are never looked at, so the web libraries are loaded only now."""

@@ -19,6 +19,11 @@ class Drive(_Wish):
     steering: Share | None = None
     pedal: Share | None = None
     mode: Literal["normal", "recovery"] = "normal"
+    touched: bool = True  # False while the controls merely stay as they were left.
+
+
+class Absent(_Wish):
+    """Nobody has touched the controls for so long that what they said since was nobody's driving."""
 
 
 class Record(_Wish):
@@ -38,4 +43,4 @@ class Leave(_Wish):
     pass
 
 
-Wish = Look | Drive | Record | Tune | Switch | Leave
+Wish = Look | Drive | Absent | Record | Tune | Switch | Leave

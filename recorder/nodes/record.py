@@ -102,7 +102,10 @@ class Recorder(Node):
             self.paused = control.action == "pause"
         elif self._take:
             with self._writing():
-                (self._take.discard if control.action == "discard" else self._take.restore)()
+                if control.action == "discard":
+                    self._take.discard(control.since)
+                else:
+                    self._take.restore()
         self._report()
 
     def teardown(self) -> None:

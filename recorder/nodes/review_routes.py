@@ -11,6 +11,7 @@ from msgs import BadMessage, UserError
 from nodes.camera import Camera
 from recorder.data import Recording, find_recordings, read_recordings, set_excluded
 from recorder.data.marks import stretches_of
+from recorder.data.recording import runs
 from recorder.data.sources import remarks
 
 _MOST_OPEN = 4
@@ -107,8 +108,7 @@ def review_routes(folder: Path) -> Blueprint:
 
 def _runs(chosen: np.ndarray) -> list[list[int]]:
     """The first and last row of each run."""
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
-    return (edges.reshape(-1, 2) - (0, 1)).tolist()
+    return (runs(chosen) - (0, 1)).tolist()
 
 
 def _json(value: Any) -> Response:

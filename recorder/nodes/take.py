@@ -37,12 +37,14 @@ class Take:
         self._kept.append(_Saved(frame.stamp, command.label, command.mode == "recovery"))
         self._count([self._kept[-1]], +1)
 
-    def discard(self) -> None:
-        """Exclude the five seconds up to the newest frame that is still kept."""
+    def discard(self, since: float | None = None) -> None:
+        """Exclude what is later than `since`, or else the five seconds up to the newest frame still kept."""
         if not self._kept:
             return
-        start = self._kept[-1].stamp - DISCARD_SECONDS + 1e-6
+        start = self._kept[-1].stamp - DISCARD_SECONDS + 1e-6 if since is None else since
         frames = list(itertools.takewhile(lambda saved: saved.stamp > start, reversed(self._kept)))[::-1]
+        if not frames:
+            return
         marks.exclude(marks.marks_path(self.path), *_stretch(frames))
         for _ in frames:
             self._kept.pop()

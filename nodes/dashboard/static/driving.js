@@ -55,19 +55,24 @@ function tick() {
   keyPedal = ramp(keyPedal, asks("brake") ? -1 : asks("accelerate"), PEDAL_RAMP, seconds);
   const steering = clamp(keySteering + sensitivity * (dragged ?? pad.steering), -1, 1);
   const pedal = keyPedal || pad.pedal;
-  if (pad.steering || dragged !== null || asks("left") || asks("right")) steeredAt = touchedAt = now;
-  if (pedal) touchedAt = now;
+  const handsOn = dragged !== null || asks("left") || asks("right");
+  if (handsOn || pad.steering) steeredAt = now;
+  const touched = Boolean(handsOn || pad.touched || keySteering || pedal);
+  if (touched) touchedAt = now;
 
-  if (!soleDriver) send(steering || now - steeredAt < CROSSING_MS ? steering : null, pedal || null);
-  else if (now - touchedAt < ABSENT_MS) send(steering, pedal || (isOn("cruise") ? null : 0));
-  else send(null, null);
+  if (now - touchedAt >= ABSENT_MS) {
+    if (!holding) return;
+    wish("absent");
+    letGo();
+  } else if (soleDriver) send(steering, pedal || (isOn("cruise") ? null : 0), touched);
+  else send(steering || now - steeredAt < CROSSING_MS ? steering : null, pedal || null, touched);
 }
 
-function send(steering, pedal) {
+function send(steering, pedal, touched = false) {
   const before = holding;
   holding = steering !== null || pedal !== null;
   if (!holding && !before) return;
-  wish("drive", { steering, pedal, mode: isOn("recovery") ? "recovery" : "normal" });
+  wish("drive", { steering, pedal, touched, mode: isOn("recovery") ? "recovery" : "normal" });
   set("rudder", { "data-driver": steering === null ? "" : "person" });
   $("rudder").firstChild.style.left = `${50 + 50 * steering}%`;
 }
@@ -102,7 +107,7 @@ function hint(heard, seat) {
   if (!document.hasFocus()) return "Click this page to use the controls.";
   if (seat === "yours")
     return soleDriver
-      ? "You have the car. It stops if you let go or leave this page."
+      ? "You have the car. It stops if you leave this page, or touch nothing for ten seconds."
       : "You have taken over. Let go to hand back.";
   return `${soleDriver ? "To set off" : "To take over"}, use the arrow keys or a gamepad, or drag on the picture.`;
 }

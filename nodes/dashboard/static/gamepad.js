@@ -11,11 +11,13 @@ const STANDARD_PEDALS = {
 const STICK_CURVE = 1.5; // A stick is short, so its middle is made finer.
 const PEDAL_PLAY = 0.05;
 const MOVED = 0.03;
+const TREMOR = 0.003; // A wheel in somebody's hands does not stay this still.
 const LEARNING_MS = 4000;
-const UNTOUCHED = { steering: 0, pedal: 0 };
+const UNTOUCHED = { steering: 0, pedal: 0, touched: false };
 
 let found = new Map(); // Each input's value when first seen, or null once it has moved.
 let pressed = [],
+  wheelAt = 0,
   lesson = null;
 
 // A wheel left turned, a drifting stick or a pedal that has not reported yet is nobody's touch.
@@ -52,7 +54,10 @@ export function readGamepad() {
   const [accelerator, brake] = [travel(pedals.accelerator), travel(pedals.brake)];
   const turn = live("axis0") ? beyond(Math.abs(values.axis0), settings["dead-zone"]) : 0;
   if (standard) pressButtons(pad);
+  const turning = Math.abs(values.axis0 - wheelAt) > TREMOR;
+  if (turning) wheelAt = values.axis0;
   return {
+    touched: turn > 0 && (standard || turning), // A stick springs back, but a wheel may stay as it was left.
     steering: turn && Math.sign(values.axis0) * turn ** (standard ? STICK_CURVE : 1),
     pedal: brake ? -brake : accelerator,
   };

@@ -20,6 +20,10 @@ WATCHED = WITNESS, "dashboard.port:=0"
 EVERY_FRAME = "recorder.rate:=1000"
 STICK, STICK_STEERING = 0.55, 0.5**1.5  # Half of the way from the dead zone to the rim.
 RECORD, DISCARD, RECOVERY, RIGHT_TRIGGER = 0, 1, 2, 7
+TEN_SECONDS_PASS = """() => {
+  const now = performance.now.bind(performance);
+  performance.now = () => now() + 1e4;
+}"""
 
 
 def at_the_controls(page):
@@ -116,6 +120,38 @@ def test_a_person_drives_records_and_discards(visit, commands, tmp_path):
     assert (kept, recovery) == (session.trainable.sum(), (session.trainable & session.recovery).sum())
 
 
+def test_what_was_saved_after_the_person_left_is_discarded(visit, commands, tmp_path):
+    def walk_away(steering):
+        """Returns the last command before the hands came off, and one that was clearly after."""
+        touched = commands.next(lambda command: command.steering < 0, driver="person")
+        page.keyboard.up("ArrowLeft")
+        untouched = commands.next(driver="person", steering=approx(steering), count=8)
+        before = figure(page, "discarded")
+        commands.next(driver="person", count=3)
+        page.evaluate(TEN_SECONDS_PASS)
+        wait_until_let_go(page, commands)
+        wait_for(lambda: figure(page, "discarded") > before)
+        return touched.stamp, untouched.stamp
+
+    options = *WATCHED, EVERY_FRAME, "recorder.paused:=false"
+    with serving(*options, graph="record.yaml", cwd=tmp_path) as graph, Unity(graph.port):
+        page = at_the_controls(visit(graph))
+        page.keyboard.down("ArrowLeft")
+        touched, untouched = walk_away(0)
+
+        # A wheel does not spring back, so being turned is no sign of a hand.
+        Gamepad(page, "Racing wheel", "", axes=(0, 1, 1)).axis(0, -STICK)
+        _, wheel_untouched = walk_away(-0.5)
+        (session,) = read_recordings(tmp_path / "recordings")
+        page.keyboard.press("u")
+        wait_for(lambda: not read_recordings(tmp_path / "recordings")[0].excluded[-1])
+
+    assert session.trainable[session.time <= touched].all()
+    assert session.excluded[(session.time >= untouched) & (session.label == 0)].all()
+    assert session.excluded[session.time >= wheel_untouched].all()
+    assert session.excluded[session.time == untouched].tolist() == [True]
+
+
 def test_taking_over_from_the_model_is_saved_as_recovery(visit, commands, tmp_path):
     options = "record:=true", "speed:=6", "laps:=0", "off_road:=put_back", EVERY_FRAME
     with Launched("drive.yaml", *options, *WATCHED, cwd=tmp_path) as graph:
@@ -191,9 +227,7 @@ def test_the_real_simulator_is_driven_by_one_tab_and_only_while_someone_is_there
             page.keyboard.press("c")
             page.keyboard.press("ArrowRight")
             commands.next(driver="person", steering=0, throttle=0)
-            page.evaluate(
-                "() => { const now = performance.now.bind(performance); performance.now = () => now() + 1e4 }"
-            )
+            page.evaluate(TEN_SECONDS_PASS)
             wait_until_let_go(page, commands)
 
             # A wheel that was left turned does nothing, and its pedals can be on any axis.

@@ -35,8 +35,8 @@ class Bench(Runner):
             seen = self.feed({"frame": frame, "command": command})
         return seen.get("record_status")
 
-    def order(self, action):
-        return self.feed({"record_control": RecordControl(action=action)})["record_status"]
+    def order(self, action, since=None):
+        return self.feed({"record_control": RecordControl(action=action, since=since)})["record_status"]
 
 
 def saved(folder):
@@ -112,6 +112,9 @@ def test_discards_are_marks_that_can_be_undone_one_by_one(tmp_path):
         assert kept(bench.order("restore")) == [*range(70), *range(120, 130)]
         assert kept(status := bench.order("restore")) == [*range(130)]
         assert not status.can_restore
+        assert not bench.order("discard", since=exchange(129)[0].stamp).can_restore
+        assert kept(bench.order("discard", since=exchange(9)[0].stamp)) == [*range(10)]
+        assert kept(bench.order("restore")) == [*range(130)]
 
 
 def test_each_frame_is_in_the_file_before_the_next_is_taken(tmp_path):
