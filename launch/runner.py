@@ -44,6 +44,12 @@ class Runner:
             self._pending.clear()
         return seen
 
+    def silence(self, members: Sequence[Member]) -> None:
+        """Deliver nothing more to these."""
+        nodes = [member.node for member in members]
+        for readers in self._readers.values():
+            readers[:] = [(node, port) for node, port in readers if node not in nodes]
+
     def close(self) -> None:
         for member in self.members:
             member.node.teardown()

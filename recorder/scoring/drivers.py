@@ -9,6 +9,7 @@ from launch.files import SHIPPED, read_settings
 from launch.loading import load_graph
 from launch.offline import Pilot
 from msgs import Frame, Steering, Telemetry, UserError
+from msgs.paths import user_path
 from nodes import Input, Node, Output
 from nodes.control.speed import Speed
 from nodes.model.file import SHIPPED_MODEL
@@ -48,9 +49,11 @@ class Driver:
 def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: Sequence[str] = ()) -> Driver:
     """`model` is a file, `shipped`, `straight`, or None for the graph's choice. Its nodes are tried once."""
     refuse_course_overrides(overrides)
+    if model == "":  # Such as a shell variable that was never set.
+        raise UserError("A model's name is empty.")
     if model == STRAIGHT:
         return _never_steering(graph, overrides)
-    path = SHIPPED_MODEL if model == SHIPPED_NAME else model and Path(model).expanduser().absolute()
+    path = SHIPPED_MODEL if model == SHIPPED_NAME else model and user_path(model).absolute()
     overrides = (*overrides, f"model:={path}") if path else tuple(overrides)
     with Pilot(graph, overrides) as pilot:
         nodes = [member.node for member in pilot.members]
@@ -65,6 +68,8 @@ def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: 
     if model is None and len(networks) == 1 and networks[0].model:
         model = SHIPPED_NAME if networks[0].model == SHIPPED_MODEL else str(networks[0].model)
     name = model or " + ".join(type(n).__name__ for n in nodes if steering_port(n) and not n.chooser)
+    if not name:
+        raise UserError(f"No node of {graph} steers by itself, and a person cannot be scored.")
     return Driver(name, graph, overrides, sees)
 
 
@@ -72,6 +77,8 @@ def refuse_course_overrides(overrides: Sequence[str]) -> None:
     for override in overrides:
         if (name := override.partition(":=")[0].removeprefix("sim.")) in _COURSE_OPTIONS:
             raise UserError(f"'{override}' has no effect on scoring. Use {_COURSE_OPTIONS[name]} instead.")
+        if name in ("signs", "side_cameras"):
+            raise UserError(f"'{override}' has no effect on scoring, which has no signs or side cameras.")
 
 
 def steering_port(node: Node) -> str | None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from launch.offline import Pilot
 from msgs import Frame, Steering, Telemetry
-from msgs.images import HEIGHT, WIDTH
+from msgs.images import HEIGHT, WIDTH, encode_image
 from recorder.scoring.drivers import steering_port
 
 Answer = Callable[[np.ndarray], float]
@@ -22,15 +22,20 @@ _HIGHLIGHT = np.array([255, 0, 200])  # A colour that no track has.
 
 
 def first_answer(pilot: Pilot, speed: float) -> Answer | None:
-    """What the first node that steers makes of a picture, or None if that depends on earlier frames too."""
+    """What the first node that steers makes of a picture, or None if that depends on earlier frames too.
+
+    The pilot's later nodes are silenced, as they may count on time passing between frames.
+    """
 
     def answer(pixels: np.ndarray) -> float:
-        pilot(Frame(pixels=pixels, speed=speed, frame_id=1), Telemetry(speed=speed, frame_id=1))
+        frame = Frame(jpeg=encode_image(pixels), pixels=pixels, speed=speed, frame_id=1)
+        pilot(frame, Telemetry(speed=speed, frame_id=1))
         steering = pilot.latest.get(topic)
         return steering.value if isinstance(steering, Steering) else 0.0
 
-    for member in itertools.takewhile(lambda member: not member.node.stateful, pilot.members):
+    for index, member in enumerate(itertools.takewhile(lambda m: not m.node.stateful, pilot.members)):
         if topic := member.outputs.get(steering_port(member.node) or "", ""):
+            pilot.silence(pilot.members[index + 1 :])
             return answer
     return None
 

@@ -121,6 +121,8 @@ def _axes(grid: dict[str, Any]) -> dict[str, list[Any]]:
     for key, values in axes.items():
         if not values or (key in ("data", "old") and [] in values):
             raise UserError(f"'{key}' has an empty list.")
+        if (key in GRID_KEYS and "" in values) or (key == "data" and None in values):
+            raise UserError(f"'{key}' has an empty value.")
     if "overrides.model" in axes:
         raise UserError("give 'model' beside 'overrides', not inside it.")
     if "model" in axes and Variant("", axes).trains:

@@ -111,6 +111,9 @@ def test_the_report_stands_alone_in_a_browser(evaluate, tmp_path, real_data):
     ("arguments", "cause"),
     [
         (["absent.keras"], "absent.keras"),
+        (["~slip/a.keras"], "~slip"),
+        ([""], "name is empty"),
+        (["driver:=human"], "a person cannot be scored"),
         (["--track", "lak"], "Did you mean 'lake'?"),
         (["--recording", "absent"], "absent"),
         (["--recording", "any", "--speed", "9"], "--speed is for tracks"),
