@@ -3,6 +3,7 @@
 So a crash costs one task, no task inherits another's state, and the threads are the same everywhere.
 """
 
+import gc
 import json
 import os
 import pickle
@@ -86,6 +87,7 @@ def _environment(task: "Task", home: Path) -> dict[str, str]:
 def main() -> None:
     folder = Path(sys.argv[1])
     _end_with_parent()
+    gc.set_threshold(50_000)  # Importing TensorFlow makes many objects and little garbage.
     try:
         figures = pickle.loads((folder / _TASK).read_bytes()).perform(folder / _MADE)
         (folder / _MADE / FIGURES).write_text(json.dumps(figures, indent=1), "utf-8")
@@ -93,6 +95,7 @@ def main() -> None:
         traceback.print_exc()
         message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
         (folder / _ERROR).write_text(message, "utf-8", "replace")
+    gc.freeze()  # Or the exit would search them all once more.
 
 
 def _end_with_parent() -> None:

@@ -35,6 +35,7 @@ SETTINGS = {
 NODE = [
     "--block",
     "--disable-usage-stats",
+    "--include-log-monitor=false",
     f"--node-ip-address={LOOPBACK}",
     "--object-store-memory=100000000",
 ]
@@ -90,7 +91,7 @@ def main():
             return node
 
         SETTINGS.update(RAY_TMPDIR=folder, TMPDIR=folder)
-        head = start("--head", "--port=6379", "--num-cpus=0", "--include-dashboard=false")
+        head = start("--head", "--port=6379", "--num-cpus=0", "--include-dashboard=false", "--no-monitor")
         wait_for(Path(folder, "ray", "ray_current_cluster").exists, head)
         worker = start(f"--address={HEAD}", "--num-cpus=1")
         line = command_line("recorder.sweep", file, "--address", HEAD, "--out", out, "--json")
