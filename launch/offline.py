@@ -53,7 +53,8 @@ class Pilot(Runner):
         self._topics = _topics(car, "outputs") | _topics(car, "inputs")
         members = loaded.upstream([self._topics[Steering], self._topics[Throttle]])
         loaded.prepare(members)
-        self.stateful = any(member.node.stateful for member in loaded.upstream([self._topics[Steering]]))
+        self.latest: dict[str, Message] = {}  # What was published for the last frame, by topic.
+        self.unanswered = 0  # Frames running for which the car had to be stopped.
         self._failsafe = Failsafe()
         super().__init__(members)
 
@@ -68,6 +69,7 @@ class Pilot(Runner):
             steering if isinstance(steering, Steering) else None,
             throttle if isinstance(throttle, Throttle) else None,
         )
+        self.unanswered = 0 if command.driver else self.unanswered + 1
         return command.steering, command.throttle
 
 

@@ -29,6 +29,7 @@ MAX_RECORD_BYTES = 2 << 20  # Forty times a frame with three pictures.
 
 _LIBRARY = "tiller-session/"
 _RECORD = struct.Struct("<BQ")  # Opcode and length.
+_CHECKSUM_BYTES = 4
 _MESSAGE = struct.Struct("<HIQQ")  # Channel, sequence number and two times.
 
 
@@ -85,13 +86,13 @@ class SessionReader:
     """Every complete message, in the order written.
 
     After a pass, `finished` says whether the file was closed properly, and `unread` counts the bytes
-    from the first record that is incomplete or damaged.
+    from the first record that is incomplete or damaged. `strange` counts records of kinds that we never write.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.finished = False
-        self.unread = 0
+        self.unread = self.strange = 0
 
     def __iter__(self) -> Iterator[Entry]:
         topics: dict[int, str] = {}
@@ -113,9 +114,11 @@ class SessionReader:
                         raise UserError(
                             f"Another tool has rewritten {self.path} in chunks. Use the original."
                         )
-                    elif opcode == Opcode.DATA_END:
+                    elif opcode == Opcode.DATA_END and len(body) == _CHECKSUM_BYTES:
                         self.finished = True
                         return
+                    else:
+                        self.strange += 1
                     offset = file.tell()
             self.unread = file.seek(0, os.SEEK_END) - offset
 

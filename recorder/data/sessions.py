@@ -56,6 +56,8 @@ def read_session(store: Store, name: str) -> Recording:
                     f"{store.path / name} has over {MAX_UNUSABLE_MESSAGES:,} messages that cannot be used; "
                     f"the first is at {skipped[0]}."
                 ) from error
+    if reader.strange:
+        skipped.append(f"{reader.strange:,} records are damaged, or not Tiller's")
     if reader.unread:
         skipped.append(f"the last {reader.unread:,} bytes are cut or damaged")
     if not reader.finished:

@@ -122,11 +122,26 @@ def _read_store(store: Store, under: str = "") -> Iterator[Recording]:
         raise UserError(
             f"{store.path / under} holds no session ({session.SUFFIX}) and no {LOG_NAME}.{advice}"
         )
+    recordings = [_read_file(store, name) for name in chosen]
+    copies = _copies([each for each in recordings if each.path.suffix.lower() != session.SUFFIX])
     notes = tuple(f"{other} was not read; name it to include it" for other in others)
-    for name in chosen:
-        recording = _read_file(store, name)
-        yield replace(recording, notes=recording.notes + notes)
-        notes = ()
+    notes += tuple(f"{copy.path} was left out, as other logs hold the same frames" for copy in copies)
+    for recording in recordings:
+        if recording not in copies:
+            yield replace(recording, notes=recording.notes + notes)
+            notes = ()
+
+
+def _copies(logs: list[Recording]) -> list[Recording]:
+    """Logs that only repeat others, as a merged one does. Their frames would count twice."""
+    seen: set[complex] = set()
+    copies = []
+    for log in sorted(logs, key=len) if len(logs) > 1 else []:
+        frames = set((log.time + 1j * log.steering).tolist()) if len(log) and log.has(0) else set()
+        if frames and frames <= seen:
+            copies.append(log)
+        seen |= frames
+    return copies
 
 
 def _choose(names: list[str]) -> list[str]:

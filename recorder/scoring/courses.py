@@ -23,6 +23,7 @@ Tick = Callable[[], None]  # Called for each frame.
 
 MOMENTS = 6
 LEAD_SECONDS = 1.0  # The mistake is made about this long before the car is furthest out.
+_MOST_UNANSWERED = 100
 _USUAL_SPEED = 25 * MPH
 
 
@@ -146,6 +147,8 @@ def _steer_by(pilot: Pilot, tick: Tick) -> Steer:
         tick()
         car = Telemetry(speed=frame.speed, steering=steering, frame_id=frame.frame_id, stamp=frame.stamp)
         steering, _ = pilot(frame, car)
+        if pilot.unanswered > _MOST_UNANSWERED:  # A real car would long since have stopped.
+            raise UserError(f"The graph gave no usable command for over {_MOST_UNANSWERED} frames running.")
         return steering
 
     return steer

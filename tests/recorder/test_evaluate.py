@@ -7,6 +7,7 @@ import pytest
 
 from nodes.model.file import SHIPPED_MODEL
 from tests.commands import ENVIRONMENT, command_line, run
+from tests.recorder.samples import make_folder
 
 EXPERT = "driver:=expert", "recovery:=0"
 NODES = """
@@ -28,6 +29,10 @@ class Lean(Node):
 class Crash(Lean):
     def on_frame(self, frame):
         os._exit(1)
+
+class Mute(Lean):
+    def on_frame(self, frame):
+        pass
 
 class Hang(Lean):
     def on_frame(self, frame):
@@ -130,6 +135,13 @@ def test_a_mistake_gets_a_plain_message(evaluate, arguments, cause):
     result = evaluate(*arguments)
     assert result.returncode and not result.stdout
     assert cause in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_node_that_never_answers_gets_no_score(evaluate, tmp_path):
+    result = evaluate(
+        "steering.type:=mine.py:Mute", "--recording", make_folder(tmp_path / "drive", range(120))
+    )
+    assert result.returncode == 1 and "no usable command" in result.stderr
 
 
 def test_no_worker_outlives_a_killed_command(evaluate, tmp_path):

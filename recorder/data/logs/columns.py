@@ -58,6 +58,8 @@ def read_header(fields: Sequence[str]) -> list[str] | None:
                 names = " and ".join(repr(titles[at]) for at in rivals[:2])
                 raise BadRow(f"names both {names}; call just one column '{column}'")
             header = ["" if at in rivals and at not in exact else found for at, found in enumerate(header)]
+    if "speed" in header and re.search(r"km|kph|m/s|_m_?p?s\b", title := titles[header.index("speed")]):
+        raise BadRow(f"gives the speed as {title!r}; it must be in mph, as the simulator writes it")
     if "steering" in header:  # Columns with unknown names are the usual ones, if the rest stand as usual.
         start = header.index("steering")
         usual = header[start : start + len(LIMITS)]

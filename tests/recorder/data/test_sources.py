@@ -189,3 +189,31 @@ def test_damaged_zips_and_sessions_never_crash(tmp_path):
             with contextlib.suppress(UserError):
                 opened += all(len(recording) <= 2 for recording in read_recordings(path))
     assert 100 < opened < 800
+
+
+def test_a_merged_log_above_its_parts_counts_no_frame_twice(tmp_path):
+    parts = [
+        make_folder(tmp_path / name, numbers) for name, numbers in (("a", range(9)), ("b", range(50, 70)))
+    ]
+    merged = "".join((part / "driving_log.csv").read_text(encoding="utf-8") for part in parts)
+    (tmp_path / "driving_log.csv").write_text(merged, encoding="utf-8")
+    recordings = open_recordings([tmp_path])
+    assert list(map(len, recordings)) == [9, 20]
+    assert "same frames" in recordings[0].notes[0]
+
+
+def test_a_speed_in_other_units_is_refused(tmp_path):
+    log = make_folder(tmp_path / "a") / "driving_log.csv"
+    log.write_bytes(b"center,left,right,steering,throttle,brake,Speed (km/h)\n" + log.read_bytes())
+    with pytest.raises(UserError, match="must be in mph"):
+        open_recordings([log])
+
+
+@pytest.mark.parametrize("opcode", [0x0F, 0x7E])
+def test_a_record_whose_kind_is_damaged_is_reported(tmp_path, opcode):
+    path = make_session(tmp_path / "a.mcap")
+    damaged = bytearray(path.read_bytes())
+    damaged[open_recordings([path])[0].keys[5, 0]] = opcode
+    path.write_bytes(damaged)
+    (recording,) = open_recordings([path])
+    assert len(recording) == 19 and "damaged" in recording.skipped[0]
