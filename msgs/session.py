@@ -86,7 +86,7 @@ class SessionReader:
     """Every complete message, in the order written.
 
     After a pass, `finished` says whether the file was closed properly, and `unread` counts the bytes
-    from the first record that is incomplete or damaged. `strange` counts records of kinds that we never write.
+    from the first record that is incomplete or damaged. `strange` counts records that we never write.
     """
 
     def __init__(self, path: Path) -> None:
