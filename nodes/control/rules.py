@@ -11,6 +11,8 @@ from nodes.vehicle import MPH
 NEW_TRACK_SECONDS = 1.0  # A jump in the stamps of this much means that the car has been moved.
 _KMH = 1 / 3.6  # In metres a second.
 _UNDER_LIMIT = 0.94  # Downhill, cruise control overshoots a little.
+_STIFFENING = 2.0
+_TRUSTED = 3.0  # Metres of driving over which a sign must be seen, before it can raise the limit.
 _STOP_SHORT = 3.0  # Metres from the camera to the sign.
 _PASSED = 3.0  # Metres beyond a sign, by which the whole car has surely passed it.
 _SAME_SIGN = 12.0  # Metres.
@@ -33,6 +35,7 @@ class Rules:
         self._place = 0.0
         self._limit = math.inf  # In km/h.
         self._coming: tuple[float, float] | None = None  # The place of a sign not yet passed, and its limit.
+        self._watched = -math.inf, -math.inf  # From where, and until where, a limit has been seen.
         self._stop_sign = -math.inf  # The place of the last one seen.
         self._halt: Halt | None = None
 
@@ -58,14 +61,24 @@ class Rules:
         if self._halt and (self._halt.over or left < -_SAME_SIGN):
             self._halt = None
         throttle = self._halt.throttle(left - _STOP_SHORT, velocity, now) if self._halt else None
-        return Demand(_UNDER_LIMIT * self._limit * _KMH / MPH, throttle)
+        target = _UNDER_LIMIT * self._limit * _KMH / MPH
+        # Asking for less while above the target stiffens cruise control, which would overshoot at a crest.
+        return Demand(target - _STIFFENING * min(max(speed - target, 0), 1), throttle)
 
     def _read(self, number: int | None, place: float) -> None:
         if number in LIMITS:  # A lower limit holds at once, and a higher one from its sign on.
-            self._limit, self._coming = min(self._limit, LIMITS[number]), (place, LIMITS[number])
+            self._limit = min(self._limit, LIMITS[number])
+            self._expect(place, LIMITS[number])
         elif number == END_OF_ALL_LIMITS or (number == END_OF_80 and self._limit == 80):
-            self._coming = place, math.inf
+            self._expect(place, math.inf)
         elif number == STOP:
             if place > self._stop_sign + _SAME_SIGN:
                 self._halt = Halt()
             self._stop_sign = place
+
+    def _expect(self, place: float, limit: float) -> None:
+        """A streak on a white cliff can pass for an end of limit, but only in passing."""
+        first, last = self._watched
+        self._watched = first if self._place - last < _TRUSTED else self._place, self._place
+        if self._place - self._watched[0] >= _TRUSTED:
+            self._coming = place, limit

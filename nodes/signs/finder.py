@@ -62,7 +62,7 @@ def _painted(image: np.ndarray) -> Iterator[tuple[float, Box]]:
                     continue  # Cut off by the picture's edge, it would seem further away than it is.
                 peak = plane[top : top + down, left : left + across].max()
                 if level != paint.levels[-1] and peak > _MOST_PEAK * level:
-                    continue  # JPEG smears strong colour far beyond a sign, which would seem nearer than it is.
+                    continue  # JPEG smears strong colour beyond a sign, which would then seem too near.
                 hull = cv2.convexHull(outline)
                 area = cv2.contourArea(hull)
                 if area >= _LEAST_FILL * (across - 1) * (down - 1):

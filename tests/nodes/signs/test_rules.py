@@ -56,6 +56,15 @@ def test_other_signs_change_nothing():
     assert np.array_equal(drive(signs), drive({}))
 
 
+def test_a_glimpse_of_an_end_of_limit_ends_nothing():
+    rules = Rules()
+    for frame in range(200):
+        speed = rules.demand(frame / 15, 11).speed
+        if frame in (1, 20, 21, 22, 23, 24):
+            rules.hear(Sign(number=END if frame > 1 else LIMIT_20, ahead=10, stamp=frame / 15))
+    assert speed < 20 / 1.609
+
+
 def test_the_end_of_another_limit_leaves_this_one():
     assert drive({40: LIMIT_20, 80: END_OF_80})[1][-1] < 20
 
