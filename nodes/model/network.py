@@ -117,23 +117,30 @@ def _plain_value(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else os.fspath(value)
 
 
-def _one_frame_function(network: keras.Model) -> Any:
+def never_alone(batch: np.ndarray) -> np.ndarray:
+    """As float32, with a lone input doubled: oneDNN convolves a batch of one 30 to 200 times slower."""
+    return (np.repeat(batch, 2, axis=0) if len(batch) == 1 else batch).astype(np.float32)
+
+
+def _one_frame_function(network: keras.Model, copies: int = 1) -> Any:
     def forward(batch: tf.Tensor) -> tf.Tensor:
         outputs = keras.tree.flatten(network(batch, training=False))
-        return tf.concat([tf.reshape(tf.cast(output, tf.float32), [1, -1]) for output in outputs], axis=1)
+        return tf.concat(
+            [tf.reshape(tf.cast(output, tf.float32), [copies, -1]) for output in outputs], axis=1
+        )
 
-    batch = tf.TensorSpec((1, *network.inputs[0].shape[1:]), tf.float32)
+    batch = tf.TensorSpec((copies, *network.inputs[0].shape[1:]), tf.float32)
     return tf.function(forward, autograph=False).get_concrete_function(batch)
 
 
 def keras_predictor(network: keras.Model) -> Predictor:
     """The slower way, for a network that LiteRT cannot run."""
-    forward, shape = _one_frame_function(network), tuple(network.inputs[0].shape[1:])
+    forward, shape = _one_frame_function(network, 2), tuple(network.inputs[0].shape[1:])
 
     def predict(tensor: np.ndarray) -> np.ndarray:
         if tensor.shape != shape:
             raise wrong_shape(tensor.shape, shape)
-        return forward(tf.constant(tensor[None].astype(np.float32))).numpy()[0]
+        return forward(tf.constant(never_alone(tensor[None]))).numpy()[0]
 
     predict(np.zeros(shape, np.uint8))
     return predict

@@ -18,7 +18,7 @@ import numpy as np
 
 from launch.cli import note, progress
 from msgs import UserError
-from nodes.model.network import keras, tf
+from nodes.model.network import keras, never_alone, tf
 
 T = TypeVar("T")
 Chunk = tuple[np.ndarray, np.ndarray]  # Shuffled inputs and targets, many batches long.
@@ -139,7 +139,7 @@ def forward(network: keras.Model, batch_size: int = 128) -> Callable[[np.ndarray
 
     def run(inputs: np.ndarray) -> np.ndarray:
         batches = (inputs[start : start + batch_size] for start in range(0, len(inputs), batch_size))
-        return np.concatenate([call(batch.astype(np.float32)).numpy() for batch in batches])
+        return np.concatenate([call(never_alone(batch)).numpy()[: len(batch)] for batch in batches])
 
     return run
 
