@@ -20,7 +20,7 @@ class _Paint(NamedTuple):
 
 _PAINTS = (
     _Paint((1, -1.65, 0.5), (15, 30, 50, 80), 1.08),  # Red, but not brown or orange.
-    _Paint((-1.6, 0, 1), (35, 70), 1.1),  # Blue, deeper than the sky.
+    _Paint((-1.6, 0, 1), (20, 45, 70), 1.1),  # Blue, deeper than the sky.
     _Paint((0.5, 0.5, -1.5), (90, 140), 1.7),  # The yellow heart of a priority road.
 )
 _LEAST_FILL = 0.42  # A triangle fills half of its box.
