@@ -21,7 +21,7 @@ from nodes.runtime.orders import Remote, Route
 # The edge's tag, the sending process, its count of messages on that edge, and its clock.
 # An empty payload ends the edge.
 ENVELOPE = struct.Struct("<8s8sQd")
-QUEUE_LENGTH = 500  # At each end of a connection.
+QUEUE_LENGTH = 2000  # At each end of a connection. It must outlast a slow sync of the disk.
 ANY_LOOPBACK_PORT = "tcp://127.0.0.1:*"
 _HOLD_MS = 50
 _ENDING_SECONDS = 2.0

@@ -56,8 +56,8 @@ def test_in_real_time_a_stalled_reader_holds_nobody_back_and_every_loss_is_count
 
 
 def test_in_lock_step_a_stalled_reader_holds_the_publisher_back(tmp_path):
-    with launch(tmp_path, {"count": 5000, "size": 5000}, {"stall": 1}, realtime=False) as graph:
-        assert tally(graph) == (5000, 0, 4999, 0)
+    with launch(tmp_path, {"count": 12_000, "size": 5000}, {"stall": 1}, realtime=False) as graph:
+        assert tally(graph) == (12_000, 0, 11_999, 0)
 
 
 @pytest.mark.parametrize("transport", [(), ("--tcp",)])
