@@ -33,9 +33,7 @@ def reactions(jpeg, folder):
                     continue
                 stopped = first(began, lambda throttle: throttle < 0)
                 driving = first(stopped, lambda throttle: throttle > 0)
-                print(
-                    f"{name} {what}: stop after {stopped - began:.2f} s, driving after {driving - began:.2f} s"
-                )
+                print(f"{name} {what}: stop at {stopped - began:.2f} s, driving at {driving - began:.2f} s")
         wait_for(lambda: unity.mph > 24)
         processes, began = graph.nodes().values(), time.monotonic()
         graph.process.kill()
@@ -53,9 +51,8 @@ def soak(jpegs, frames, folder):
             if (number + 1) % (frames // 10) == 0:
                 print(f"{number + 1:,} frames: {server.megabytes():.0f} MB (PSS)", flush=True)
     print(server.summary, end="")
-    print(
-        f"Sent {frames:,} frames; the session holds {sum(map(len, open_recordings([folder / 'recordings']))):,}."
-    )
+    kept = sum(map(len, open_recordings([folder / "recordings"])))
+    print(f"Sent {frames:,} frames; the session holds {kept:,}.")
 
 
 def main():
