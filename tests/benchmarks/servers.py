@@ -62,12 +62,13 @@ class Server:
         self.start_seconds = time.perf_counter() - began
 
     def ask(self, number):
-        """Seconds from sending a frame to its command, and the steering in that command."""
+        """Seconds from sending a frame to its command, and its steering, clamped as the simulator does."""
         sent = time.perf_counter()
         self.line.sock.sendall(self._messages[number % len(self._messages)])
         while '"steer"' not in (event := self.line.event()):
             pass
-        return time.perf_counter() - sent, float(json.loads(event[2:])[1]["steering_angle"])
+        seconds = time.perf_counter() - sent
+        return seconds, min(max(float(json.loads(event[2:])[1]["steering_angle"]), -1), 1)
 
     def family(self):
         return [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]

@@ -85,11 +85,14 @@ def test_the_car_stops_in_a_partition_and_drives_on_after_it(hosts):
     def speed():
         return hosts.echo("telemetry")["speed"]
 
+    def busy_edges():
+        edges = [edge for node in hosts.echo("health")["nodes"] for edge in node["edges"] if edge["rate"]]
+        return {"frame", "steering"} <= {edge["topic"] for edge in edges} and edges
+
     with hosts.launch("desktop", "laps:=0") as desktop, hosts.launch("server", "laps:=0") as server:
         desktop.expect("link to host 'server' is up")
         wait_for(lambda: speed() > 8)
-        edges = [edge for node in hosts.echo("health")["nodes"] for edge in node["edges"] if edge["rate"]]
-        assert {"frame", "steering"} <= {edge["topic"] for edge in edges}
+        edges = wait_for(busy_edges)
         assert all(-0.02 < edge["delay"] < 0.5 for edge in edges), edges
         hosts.ip("server", "link", "set", "cable", "down")
         desktop.expect("link to host 'server' is down")

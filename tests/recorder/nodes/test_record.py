@@ -1,9 +1,9 @@
 import contextlib
-import gc
 import re
 import subprocess
 import sys
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -125,22 +125,23 @@ def test_each_frame_is_in_the_file_before_the_next_is_taken(tmp_path):
 
 
 def test_memory_stays_flat_over_half_a_million_frames(tmp_path):
-    bench, process, sizes = Bench(tmp_path), psutil.Process(), []
+    bench = Bench(tmp_path)
     recorder = bench.members[0].node
     recorder.record_status.deliver = lambda status: None
-    for block in range(10):
-        for number in range(block * 50_000, (block + 1) * 50_000):
-            recorder.on_frame(Frame(frame_id=number, stamp=number / 15))
-            recorder.on_command(Command(frame_id=number, stamp=number / 15, steering=0, throttle=0))
-        gc.collect()
-        sizes.append((sys.getallocatedblocks(), process.memory_info().rss))
+    for number in range(500_000):
+        if number == 400_000:  # Traced, as the size of a process that other tests have used is noise.
+            tracemalloc.start()
+        elif number == 420_000:  # By now, whatever is bounded has been replaced under the trace.
+            settled = tracemalloc.get_traced_memory()[0]
+        recorder.on_frame(Frame(frame_id=number, stamp=number / 15))
+        recorder.on_command(Command(frame_id=number, stamp=number / 15, steering=0, throttle=0))
+    growth = tracemalloc.get_traced_memory()[0] - settled
+    tracemalloc.stop()
     bench.close()
     (session,) = tmp_path.iterdir()
     assert sum(1 for _ in SessionReader(session)) == 1_000_000
     session.unlink()
-    blocks, size = np.subtract(sizes[-1], sizes[0])
-    assert blocks < 5000
-    assert size < 3 << 20
+    assert growth < 320_000  # Under four bytes a frame.
 
 
 def test_the_recorder_imports_nothing_heavy():
