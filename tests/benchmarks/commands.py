@@ -39,7 +39,7 @@ def main():
             for name, line in {
                 "export to a log": ("recorder.export", data, "--out", frames),
                 "export to a video": ("recorder.export", frames, "--out", f"{frames}.mp4"),
-                "exclude": ("recorder.exclude", frames, "1-2"),
+                "exclude": ("recorder.exclude", frames, "0-1"),
                 "evaluate --recording": ("recorder.evaluate", "--recording", frames),
                 "replay": ("launch", "replay.yaml", f"session:={frames}", "realtime:=false"),
             }.items():
