@@ -19,7 +19,7 @@ _TOOLS = {
     "keys": "make the key that a graph's hosts share",
 }
 _EPILOG = """\
-shipped graphs: drive.yaml, record.yaml, replay.yaml, signs.yaml
+shipped graphs: drive.yaml, record.yaml, replay.yaml, review.yaml, signs.yaml, lane_follower.yaml
 
 examples:
   python -m launch drive.yaml

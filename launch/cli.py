@@ -1,6 +1,7 @@
 """What every command shares: plain errors, and progress that stays off standard output."""
 
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 def run(main: Callable[[], int | None]) -> NoReturn:
@@ -18,7 +20,12 @@ def run(main: Callable[[], int | None]) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot spell every file name.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(main())
+        status = main()
+        sys.stdout.flush()
+        sys.exit(status)
+    except BrokenPipeError:  # As after `| head`. Python would flush, and fail, once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_PIPE_CLOSED)
     except UserError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

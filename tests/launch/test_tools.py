@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.commands import ENVIRONMENT, ROOT, run
+from tests.commands import ENVIRONMENT, ROOT, command_line, run
 from tests.dialect import Unity, grey
 from tests.graphs import BY_BRIGHTNESS, misfit, serving
 
@@ -46,6 +46,14 @@ def test_nodes_lists_ports_and_parameters(tmp_path):
     assert re.search(r"speed:Speed\n.*\n +input +telemetry: Telemetry, latest", listing)
     assert "deadline: float = 0.25" in listing
     assert "misfits.py:Counter" in run("launch", "nodes", ROOT / "tests/misfits.py", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("command", [("launch", "nodes"), ("recorder.train", "--show-recipe", "default")])
+def test_a_reader_that_leaves_early_is_no_error(command, tmp_path):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command_line(*command), cwd=tmp_path, env=ENVIRONMENT, **pipes) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
 
 
 def test_the_tiller_command_works_behind_ros_2(tmp_path):
