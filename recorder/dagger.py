@@ -7,9 +7,9 @@ those stretches and DATA, which is what the model was trained on. The score is p
 import argparse
 import json
 import sys
-from pathlib import Path
 
 from launch.cli import positive, run
+from recorder.terminal import reserve_stdout
 from recorder.training.options import add_training_options, recipe_of, recordings_of, take_overrides
 
 
@@ -17,7 +17,7 @@ def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m recorder.dagger", description=__doc__)
     add_training_options(parser)
     add = parser.add_argument
-    add("--model", type=Path, metavar="MODEL", help="the model to start from (default: as drive.yaml)")
+    add("--model", metavar="MODEL", help="the file to start from, or shipped (default: as drive.yaml)")
     add("--rounds", type=positive, default=3, metavar="N", help="at most this many (default: 3)")
     tracks = "lake, mountain, jungle, random:SEED, random:FIRST-LAST or FILE.yaml (default: lake)"
     add("--track", nargs="+", action="extend", default=[], metavar="NAME", help=tracks)
@@ -30,12 +30,15 @@ def main() -> None:
     arguments = parser().parse_intermixed_args()
 
     from nodes.model.file import default_model
+    from recorder.scoring.drivers import steering_model
     from recorder.training.takeover import Practice, rounds
 
+    stdout = reserve_stdout()
     overrides = take_overrides(arguments.data, arguments.track)
-    recipe = recipe_of(arguments)
+    recipe = recipe_of(arguments, fine_tuning=True)
     practice = Practice(arguments.track or ["lake"], arguments.direction, arguments.laps, overrides)
-    model, old = arguments.model or default_model(), recordings_of(arguments)
+    model = default_model() if arguments.model is None else steering_model(arguments.model)
+    old = recordings_of(arguments)
     rows = []
     for done in rounds(model, old, recipe, practice, arguments.rounds, arguments.seed):
         score = done.score
@@ -44,11 +47,11 @@ def main() -> None:
         print(
             f"Round {done.number}: {score.interventions} interventions, {score.autonomy:.1%} autonomy, "
             f"{score.mean_offset:.2f} m from the middle, {done.frames:,} takeover frames: {done.model}",
-            file=sys.stderr if arguments.json else sys.stdout,
+            file=sys.stderr if arguments.json else stdout,
             flush=True,
         )
     if arguments.json:
-        print(json.dumps(rows, indent=1))
+        print(json.dumps(rows, indent=1), file=stdout)
 
 
 if __name__ == "__main__":

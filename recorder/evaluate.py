@@ -55,16 +55,14 @@ def main() -> None:
     arguments = parser().parse_intermixed_args()
     if arguments.report and arguments.report.exists():
         raise UserError(f"{arguments.report} already exists. Name a new file for the report.")
-    overrides = []
-    for words in arguments.models, arguments.track, arguments.recording:
-        overrides += [word for word in words if ":=" in word]
-        words[:] = [word for word in words if ":=" not in word]
 
     from recorder.scoring.jobs import score_all
     from recorder.scoring.rows import row_of, table_of
+    from recorder.training.options import take_overrides
 
     stdout = reserve_stdout()
-    courses = _courses(arguments)
+    overrides = take_overrides(arguments.models, arguments.track, arguments.recording)
+    courses = _courses(arguments, overrides)
     results = score_all(_drivers(arguments, overrides), courses, arguments.processes)
     if arguments.json:
         print(json.dumps([row_of(result) for result in results], indent=1), file=stdout)
@@ -79,13 +77,12 @@ def main() -> None:
         note(f"Report: {path}")
 
 
-def _courses(arguments: argparse.Namespace) -> list["Course"]:
-    from recorder.scoring.courses import recording_courses, track_courses
+def _courses(arguments: argparse.Namespace, overrides: list[str]) -> list["Course"]:
+    from recorder.scoring.courses import TRACK_OPTIONS, check_pace, recording_courses, track_courses
 
     tracks = arguments.track or ([] if arguments.recording else ["lake"])
-    for name in "direction", "laps", "speed", "delay":
-        if getattr(arguments, name) is not None and not tracks:
-            raise UserError(f"--{name} is for tracks. A recording is driven once, at its own pace.")
+    options = [f"--{name}" for name in TRACK_OPTIONS if getattr(arguments, name) is not None]
+    check_pace(options, overrides, bool(tracks), bool(arguments.recording))
     laps = track_courses(
         tracks, arguments.direction or "forward", arguments.laps or 1, arguments.delay or 0.0
     )

@@ -10,6 +10,7 @@ import json
 from pathlib import Path
 
 from launch.cli import run
+from recorder.terminal import reserve_stdout
 from recorder.training.options import add_training_options, recipe_of, recordings_of, take_overrides
 from recorder.training.recipe import RECIPES, shipped_recipes
 
@@ -18,7 +19,7 @@ def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m recorder.train", description=__doc__)
     add_training_options(parser)
     add = parser.add_argument
-    add("--init", type=Path, metavar="MODEL", help="fine-tune this model, keeping its preprocessing")
+    add("--init", metavar="MODEL", help="fine-tune this file or shipped, keeping its preprocessing")
     add("--old", nargs="+", action="extend", default=[], metavar="DATA", help="earlier data to mix in")
     add("--graph", default="drive.yaml", metavar="FILE", help="the graph whose nodes make the tensors")
     add("--out", type=Path, metavar="PATH", help="the new .keras file (default: a new name under models/)")
@@ -35,7 +36,8 @@ def main() -> None:
     from recorder.data import open_recordings
     from recorder.training.outputs import new_model_path
 
-    recipe = recipe_of(arguments)
+    stdout = reserve_stdout()
+    recipe = recipe_of(arguments, fine_tuning=arguments.init is not None)
     new_model_path(recipe.name, arguments.out)  # A taken name is refused before the slow import.
     overrides = take_overrides(arguments.data, arguments.old)
     recordings = recordings_of(arguments)
@@ -48,12 +50,13 @@ def main() -> None:
     kept, figures = result.history.best + 1, result.figures
     if arguments.json:
         files = {"model": str(result.model), "report": str(result.report)}
-        print(json.dumps({**files, "epoch": kept, **figures}))
+        print(json.dumps({**files, "epoch": kept, **figures}), file=stdout)
     else:
         print(
             f"Kept epoch {kept}, with a validation loss of {figures['validation_loss']:.4f} "
             f"(never steering: {figures['validation_loss_never_steering']:.4f}).\n"
-            f"Model:  {result.model}\nReport: {result.report}"
+            f"Model:  {result.model}\nReport: {result.report}",
+            file=stdout,
         )
 
 

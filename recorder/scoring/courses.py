@@ -1,10 +1,11 @@
 """Where a driver is scored: laps of a built-in track, or a recording."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from launch.cli import note
 from launch.offline import Pilot
 from msgs import Frame, Telemetry, UserError
 from msgs.images import encode_image
@@ -21,6 +22,7 @@ from recorder.scoring.score import Score, Step
 Direction = Literal["forward", "reverse", "both"]
 Tick = Callable[[], None]  # Called for each frame.
 
+TRACK_OPTIONS = "direction", "laps", "speed", "delay"
 MOMENTS = 6
 LEAD_SECONDS = 1.0  # The mistake is made about this long before the car is furthest out.
 _MOST_UNANSWERED = 100
@@ -136,6 +138,17 @@ def recording_courses(sources: Sequence[str]) -> list[RecordingCourse]:
             raise UserError(f"{name} has no driving at {MIN_SPEED_MPH:g} mph or more to score on.")
         courses.append(RecordingCourse(name, recording))
     return courses
+
+
+def check_pace(options: Iterable[str], overrides: Iterable[str], tracks: bool, recordings: bool) -> None:
+    """Never let a setting that only tracks heed seem to have been tried on a recording."""
+    names = (override.partition(":=")[0] for override in overrides)
+    # On a recording the throttle goes nowhere, so the whole of the speed node is idle.
+    idle = [*options, *(name for name in names if name.partition(".")[0] == "speed")]
+    if idle and recordings:
+        if not tracks:
+            raise UserError(f"'{idle[0]}' is for tracks. A recording is driven once, at its own pace.")
+        note(f"Only tracks heed {', '.join(dict.fromkeys(idle))}: a recording is driven at its own pace.")
 
 
 def _steer_by(pilot: Pilot, tick: Tick) -> Steer:

@@ -12,7 +12,7 @@ from msgs import Frame, Steering, Telemetry, UserError
 from msgs.paths import user_path
 from nodes import Input, Node, Output
 from nodes.control.speed import Speed
-from nodes.model.file import SHIPPED_MODEL
+from nodes.model.file import SHIPPED_MODEL, read_card
 from nodes.steering import SteeringModel
 
 STRAIGHT, SHIPPED_NAME = "straight", "shipped"
@@ -49,11 +49,9 @@ class Driver:
 def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: Sequence[str] = ()) -> Driver:
     """`model` is a file, `shipped`, `straight`, or None for the graph's choice. Its nodes are tried once."""
     refuse_course_overrides(overrides)
-    if model == "":  # Such as a shell variable that was never set.
-        raise UserError("A model's name is empty.")
     if model == STRAIGHT:
         return _never_steering(graph, overrides)
-    path = SHIPPED_MODEL if model == SHIPPED_NAME else model and user_path(model).absolute()
+    path = None if model is None else model_path(model).absolute()
     overrides = (*overrides, f"model:={path}") if path else tuple(overrides)
     with Pilot(graph, overrides) as pilot:
         nodes = [member.node for member in pilot.members]
@@ -71,6 +69,20 @@ def find_driver(model: str | None = None, graph: str = "drive.yaml", overrides: 
     if not name:
         raise UserError(f"No node of {graph} steers by itself, and a person cannot be scored.")
     return Driver(name, graph, overrides, sees)
+
+
+def model_path(name: str | Path) -> Path:
+    """`name` is a file or `shipped`."""
+    if name == "":  # Such as a shell variable that was never set.
+        raise UserError("A model's name is empty.")
+    return SHIPPED_MODEL if name == SHIPPED_NAME else user_path(name)
+
+
+def steering_model(name: str | Path) -> Path:
+    """The file of that name, once it is known to hold a model that steers."""
+    if (task := read_card(path := model_path(name)).task) != "steering":
+        raise UserError(f"{path} is a model for {task}, not for steering.")
+    return path
 
 
 def refuse_course_overrides(overrides: Sequence[str]) -> None:

@@ -15,6 +15,7 @@ from msgspec import Meta, Struct
 
 from msgs.errors import UserError, suggest
 from nodes.yaml_file import read_yaml
+from recorder.scoring.courses import TRACK_OPTIONS, check_pace
 from recorder.scoring.drivers import STRAIGHT
 
 Settings = dict[str, Any]  # A grid's groups are flattened into keys such as `set.fitting.epochs`.
@@ -67,10 +68,11 @@ def read_sweep(path: Path) -> tuple[Sweep, list[Variant]]:
         for key in content.keys() & {"grid", "tracks", "recordings", "files"}:
             content[key] = as_list(content[key])
         sweep = msgspec.convert(content, Sweep, strict=False)
-        if sweep.recordings and not sweep.tracks:
-            for key in content.keys() & {"direction", "laps", "speed", "delay"}:
-                raise UserError(f"'{key}' is for tracks. A recording is driven once, at its own pace.")
-        return sweep, _variants(sweep)
+        variants = _variants(sweep)
+        options = [key for key in TRACK_OPTIONS if key in content]
+        overrides = [key for variant in variants for key in variant.group("overrides")]
+        check_pace(options, overrides, bool(sweep.tracks), bool(sweep.recordings))
+        return sweep, variants
     except (msgspec.ValidationError, UserError) as error:
         reason = re.sub(r"(.*) - at `\$\.(.*)`", r"'\2' is wrong: \1.", str(error))
         raise UserError(f"{path}: {reason}") from error

@@ -13,17 +13,18 @@ from launch.graph import Graph, Member
 from launch.loading import load_graph
 from msgs import UserError
 from msgs.paths import user_path
-from nodes.model.file import SHIPPED_MODEL, default_model, read_card
+from nodes.model.file import SHIPPED_MODEL, default_model
 from nodes.parameters import plain
 from nodes.steering import SteeringModel
 from recorder.data import Recording, open_recordings
 from recorder.scoring.courses import recording_courses, track_courses
-from recorder.scoring.drivers import SHIPPED_NAME, STRAIGHT, refuse_course_overrides
+from recorder.scoring.drivers import SHIPPED_NAME, STRAIGHT, refuse_course_overrides, steering_model
 from recorder.sweeping import needs
 from recorder.sweeping.digests import digest, files_digest, recording_digest, tiller_digest
 from recorder.sweeping.grid import Sweep, Variant, as_list, as_text
 from recorder.sweeping.tasks import Scoring, Training
-from recorder.training.recipe import load_recipe
+from recorder.training.examples import gather
+from recorder.training.recipe import load_recipe, refuse_new_shape
 
 _LIST_HINT = (
     " In a grid a list gives alternatives, so a value that is a list needs two brackets: [[50, 120]]."
@@ -95,8 +96,8 @@ class Planner:
         model = _path(variant, "model")
         if not (model or variant.trains) and any(_takes_the_default_model(member) for member in members):
             model = SHIPPED_NAME if default_model() == SHIPPED_MODEL else default_model().as_posix()
-        if model and model not in (STRAIGHT, SHIPPED_NAME):
-            read_card(model)
+        if model and model != STRAIGHT:
+            steering_model(model)
         named = [
             model,
             *(course.track.name for course in self.tracks),
@@ -120,13 +121,15 @@ class Planner:
         changes = {
             key: needs.portable(v) if isinstance(v, str) else v for key, v in variant.group("set").items()
         }
-        recipe = load_recipe(_path(variant, "recipe") or "default", changes)
         if init := _path(variant, "init"):
-            read_card(SHIPPED_MODEL if init == SHIPPED_NAME else init)
+            steering_model(init)
+            refuse_new_shape(changes)
+        recipe = load_recipe(_path(variant, "recipe") or "default", changes)
         new, old = (
             self._data(variant.settings.get("data", "recordings")),
             self._data(variant.settings.get("old")),
         )
+        gather(new, old, recipe)  # It refuses data that has too little to learn from.
         types = [recipe.network.type, *(member.type for member in members)]
         stages = [(type(m.node).__name__, plain(m.node.parameters()), m.inputs, m.outputs) for m in members]
         folders = [Path(o) for o in recipe.network.options.values() if isinstance(o, str) and Path(o).name]

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nodes.model.file import SHIPPED_MODEL
 from recorder.data import Recording
 from recorder.scoring.courses import RecordingCourse, TrackCourse
-from recorder.scoring.drivers import SHIPPED_NAME, find_driver
+from recorder.scoring.drivers import find_driver
 from recorder.scoring.jobs import score_all
 from recorder.scoring.page import write_page
 from recorder.scoring.rows import figures, row_of
@@ -50,7 +49,7 @@ class Training(Task):
             old=self.recordings[self.new :],
             out=folder / MODEL,
             seed=self.seed,
-            init=SHIPPED_MODEL if self.init == SHIPPED_NAME else self.init,
+            init=self.init,
             graph=self.graph,
             overrides=self.overrides,
         )

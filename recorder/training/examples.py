@@ -40,6 +40,11 @@ class Examples:
     test: np.ndarray
     chances: np.ndarray  # Of each training example, in a random draw.
 
+    def usable_rows(self) -> np.ndarray:
+        """How many each recording has, whether trained on or held out."""
+        rows = np.unique(np.concatenate([self.training, self.validation, self.test])[["recording", "row"]])
+        return np.bincount(rows["recording"], minlength=len(self.recordings))
+
     def held_out_drives(self, blocks: int) -> list[Recording]:
         """At most so many validation blocks, spread over all the data."""
         rows = np.unique(self.validation[["recording", "row"]])
@@ -52,11 +57,11 @@ class Examples:
 def gather(new: Sequence[Recording], old: Sequence[Recording], recipe: Recipe) -> Examples:
     recordings = [*new, *old]
     listed = [_examples_of(recording, index, recipe) for index, recording in enumerate(recordings)]
-    for group in listed[: len(new)], listed[len(new) :]:
+    for group, name in (listed[: len(new)], "data"), (listed[len(new) :], "old data"):
         if group and not any(map(len, group)):
             raise UserError(
-                "There is nothing to learn from: no row has a picture, a teacher's label and "
-                f"a speed of at least {recipe.data.min_speed:g} mph. A model's own driving has no labels."
+                f"There is nothing to learn from: no row of the {name} has {row_needs(recipe)}. "
+                "A model's own driving has no labels."
             )
     everything = np.concatenate(listed)
     training, validation, test = (everything[everything["part"] == part] for part in range(3))
@@ -67,6 +72,11 @@ def gather(new: Sequence[Recording], old: Sequence[Recording], recipe: Recipe) -
         twins["mirrored"] = True
         training = np.concatenate([training, twins])
     return Examples(recordings, training, validation, test, _chances(training, len(new), recipe.data))
+
+
+def row_needs(recipe: Recipe) -> str:
+    speed = f"a speed of at least {recipe.data.min_speed:g} mph (data.min_speed)"
+    return f"a picture, a teacher's label, no exclusion and {speed}"
 
 
 def split_by_time(count: int, data: Data) -> np.ndarray:

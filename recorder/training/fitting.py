@@ -75,19 +75,19 @@ def fit(
     *,
     epochs: int,
     batch_size: int,
-    checkpoint: Path,
+    checkpoint: Path | None,
     rank: Callable[[Figures], Any] = lambda figures: figures["validation_loss"],
     patience: int | None = None,
 ) -> History:
     """Fit a compiled network, and leave it with the weights of the epoch that ranks lowest.
 
     `jobs(epoch)` lists functions that each make one chunk; they run a little ahead, on other threads.
-    `judge(epoch)` measures the network. Each epoch is saved to `checkpoint`, where a later call
-    takes it up; the caller deletes that file once the model is safe.
+    `judge(epoch)` measures the network. Each epoch is saved to `checkpoint`, if there is one, where a
+    later call takes it up; the caller deletes that file once the model is safe.
     """
     learn = learner(network, batch_size)
     state = [*network.variables, *network.optimizer.variables]
-    history, best = _restore(checkpoint, state) if checkpoint.exists() else (History(), [])
+    history, best = _restore(checkpoint, state) if checkpoint else (History(), [])
     remaining = range(len(history.epochs), epochs)
     chunks = run_ahead(job for epoch in remaining for job in jobs(epoch))
     with closing(chunks), _resumable(checkpoint), progress() as bar:
@@ -102,12 +102,13 @@ def fit(
                     learn(inputs, targets)
                 bar.advance(task, 1 / count)
             figures = {name: float(value) for name, value in network.get_metrics_result().items()}
-            if not math.isfinite(figures["loss"]):
-                raise UserError("Training diverged: the loss is no longer a number. Lower the learning rate.")
             history.epochs.append(figures := figures | judge(epoch))
+            if not all(map(math.isfinite, figures.values())):
+                raise UserError("Training diverged: the loss is no longer a number. Lower the learning rate.")
             if not best or rank(figures) <= rank(history.epochs[history.best]):
                 history.best, best = epoch, network.get_weights()
-            _save(checkpoint, state, history, best)
+            if checkpoint:
+                _save(checkpoint, state, history, best)
             shown = ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in figures.items())
             note(f"Epoch {epoch + 1}/{epochs}: {shown}")
     network.set_weights(best)
@@ -166,11 +167,11 @@ def leaves(layer: keras.Layer) -> list[keras.Layer]:
 
 
 @contextmanager
-def _resumable(checkpoint: Path) -> Iterator[None]:
+def _resumable(checkpoint: Path | None) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        if checkpoint.exists():
+        if checkpoint and checkpoint.exists():
             note("Interrupted. Run the same command again to go on from the last whole epoch.")
         raise
 
@@ -186,6 +187,10 @@ def _save(path: Path, state: list[keras.Variable], history: History, best: list[
 
 
 def _restore(path: Path, state: list[keras.Variable]) -> tuple[History, list[np.ndarray]]:
+    if not path.exists():
+        if other := next(path.parent.glob("unfinished-*.npz"), None):
+            note(f"Starting afresh: {other} is from a run with other data or settings.")
+        return History(), []
     try:
         with np.load(path) as saved:
             *arrays, text = saved.values()

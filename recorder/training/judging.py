@@ -52,7 +52,8 @@ class Judge:
 
         blocks = self.pipeline.examples.held_out_drives(DRIVEN_BLOCKS)
         score = Score.total(resimulate(block, steer) for block in blocks)
-        return {"interventions": score.interventions, "mean_offset": score.mean_offset}
+        figures = {"interventions": score.interventions, "mean_offset": score.mean_offset}
+        return figures if score.steps else {}  # Blocks too short or slow to drive are not a perfect drive.
 
 
 def _squared_error(predictions: np.ndarray | float, labels: np.ndarray) -> float:

@@ -1,16 +1,17 @@
 """The networks that recipes name. Each is a function of the input's shape and the recipe's options."""
 
-import inspect
-import runpy
-from collections.abc import Callable, Sequence
+import traceback
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgs import UserError
-from msgs.errors import suggest
-from nodes.model.network import keras
-from recorder.training.fitting import leaves
+from nodes.model.archive import mappings
+from nodes.model.config import CODE
+from nodes.model.network import first_line, keras
+from nodes.registry import load_module
+from recorder.training.network_source import SHIPPED_NETWORKS, locate_network
 from recorder.training.recipe import Network
-from recorder.training.vgg import vgg16
 
 Shape = tuple[int, ...]
 layers = keras.layers
@@ -79,18 +80,25 @@ def comma(shape: Shape, dropout: Sequence[float] = (0.2, 0.5)) -> keras.Model:
     )
 
 
-NETWORKS: dict[str, Callable[..., keras.Model]] = {
-    build.__name__: build for build in (compact, pilotnet, lenet, comma, vgg16)
-}
-
-
 def build_network(network: Network, shape: Shape) -> keras.Model:
-    build = _find(network.type)
+    source, function = locate_network(network.type, network.options)
+    if network.type in SHIPPED_NETWORKS and len(shape) != 3:
+        raise UserError(
+            f"The network '{network.type}' takes height x width x channels, but preprocessing gives {shape}. "
+            "Publish a grey picture as picture[..., None]."
+        )
+    module = load_module(source)
     try:
-        return build(shape, **network.options)
-    except (TypeError, ValueError, IndexError) as error:
-        reason = str(error).strip().splitlines()[0].rstrip(".")
-        raise UserError(f"The network '{network.type}' cannot be built for {shape}: {reason}.") from error
+        return getattr(module, function)(shape, **network.options)
+    except UserError:
+        raise
+    except Exception as error:  # The user's code, or their options, may raise anything.
+        lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == source]
+        where = f" ({Path(source).name}, line {lines[-1]})" if lines else ""
+        reason = first_line(error).rstrip(".") or type(error).__name__
+        raise UserError(
+            f"The network '{network.type}' cannot be built for {shape}{where}: {reason}."
+        ) from error
 
 
 def check_network(network: object, shape: Shape) -> None:
@@ -102,24 +110,28 @@ def check_network(network: object, shape: Shape) -> None:
             f"The network must take {(None, *shape)} and give (None, 1), "
             f"but it takes {network.input_shape} and gives {network.output_shape}."
         )
-    for layer in leaves(network):
-        if isinstance(layer, layers.Lambda) or not type(layer).__module__.startswith("keras."):
-            raise UserError(
-                f"The layer '{layer.name}' is code, which a model file never runs: use Keras's own."
-            )
-
-
-def _find(name: str) -> Callable[..., keras.Model]:
-    if name in NETWORKS:
-        return NETWORKS[name]
-    file, _, function = name.rpartition(":")
-    if not file.endswith(".py"):
+    if not network.trainable_weights:
+        raise UserError("The network has no weights that can be trained.")
+    if code := _own_code(network):
         raise UserError(
-            f"There is no network '{name}'; your own is FILE.py:FUNCTION. {suggest(name, NETWORKS)}"
+            f"'{code[0]}' in the network is code, which a model file never runs: "
+            "use Keras's own layers, activations and so on."
         )
-    if not Path(file).is_file():
-        raise UserError(f"The network's file {file} does not exist.")
-    found = {key: value for key, value in runpy.run_path(file).items() if inspect.isfunction(value)}
-    if function not in found:
-        raise UserError(f"{file} has no function '{function}'. {suggest(function, found)}")
-    return found[function]
+
+
+def _own_code(network: keras.Model) -> list[str]:
+    """The parts that could be saved, but never loaded again."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Keras has its own complaint about a lambda.
+            description = keras.saving.serialize_keras_object(network)
+    except (TypeError, NotImplementedError) as error:
+        raise UserError(
+            f"The network cannot be saved, so use Keras's own parts: {first_line(error)}"
+        ) from error
+    description.pop("compile_config", None)
+    names = []
+    for part in mappings(description):
+        kind, package = part.get("class_name"), str(part.get("module", "keras")).partition(".")[0]
+        if kind in CODE or package != "keras":
+            names.append(str(part["config"] if kind == "function" else kind).strip("_"))
+    return names

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgs import UserError
-from recorder.training.recipe import Recipe, load_recipe, shipped_recipes
+from recorder.training.recipe import Recipe, load_recipe, refuse_new_shape, shipped_recipes
 from recorder.training.recipe_file import parse_change
 
 if TYPE_CHECKING:
@@ -24,8 +24,11 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print the result as JSON")
 
 
-def recipe_of(arguments: argparse.Namespace) -> Recipe:
-    return load_recipe(arguments.recipe, dict(map(parse_change, arguments.set)))
+def recipe_of(arguments: argparse.Namespace, fine_tuning: bool) -> Recipe:
+    changes = dict(map(parse_change, arguments.set))
+    if fine_tuning:
+        refuse_new_shape(changes)
+    return load_recipe(arguments.recipe, changes)
 
 
 def take_overrides(*lists: list[str]) -> list[str]:

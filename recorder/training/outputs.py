@@ -8,8 +8,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from msgs import UserError
-from nodes.model.archive import refuse_existing
+from msgs.paths import user_path
+from nodes.model.archive import check_new_model
 from nodes.model.file import MODELS_FOLDER
 from recorder import report
 
@@ -17,10 +17,7 @@ from recorder import report
 def new_model_path(stem: str, out: str | Path | None = None) -> Path:
     """`out` if it is free, else an unused name such as `models/STEM-20270102-183000.keras`."""
     if out is not None:
-        path = Path(out)
-        if path.suffix != ".keras":
-            raise UserError(f"A model's name must end in .keras, and {path} does not.")
-        refuse_existing(path)
+        check_new_model(path := user_path(out))
         return path
     name = re.sub(r"[^\w-]+", "-", stem) + time.strftime("-%Y%m%d-%H%M%S")
     paths = (MODELS_FOLDER / (f"{name}-{n}.keras" if n > 1 else f"{name}.keras") for n in itertools.count(1))
@@ -42,7 +39,8 @@ def curves(epochs: Sequence[Mapping[str, float]], best: int, panels: Mapping[str
             points = {number: epoch[name] for number, epoch in enumerate(epochs, 1) if name in epoch}
             axes.plot(list(points), list(points.values()), ".-", label=name.replace("_", " "))
         axes.axvline(best + 1, color="grey", linestyle=":", label="kept")
-        axes.set(title=title, xlabel="Epoch", ylim=(0, None))
-        axes.locator_params(axis="x", integer=True)
+        axes.set(title=title, xlabel="Epoch", xlim=(0.5, len(epochs) + 0.5))
+        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
         axes.legend()
     return report.plot(figure)

@@ -103,7 +103,13 @@ class Pipeline:
         if not kept:
             names = ", ".join(self.examples.recordings[i].name for i in np.unique(examples["recording"]))
             raise UserError(f"The pictures of {names} are broken, or are not 320 x 160.")
-        return np.stack(tensors), labels
+        if len(shapes := {tensor.shape for tensor in tensors}) > 1:
+            raise UserError(
+                f"Preprocessing must give tensors of one shape, not {min(shapes)} and {max(shapes)}."
+            )
+        if not np.isfinite(stack := np.stack(tensors)).all():  # The network would train, and be blind.
+            raise UserError("Preprocessing gave a tensor with NaN or infinity in it.")
+        return stack, labels
 
     def picture(self, recording: int, row: int, camera: int) -> np.ndarray | None:
         source, name = self.examples.recordings[recording], CAMERAS[camera]

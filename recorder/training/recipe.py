@@ -1,13 +1,15 @@
 """A recipe is every choice that training makes, as a YAML file."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from msgs import UserError
 from nodes.preprocessing import Preprocessing
+from recorder.training.network_source import locate_network
 from recorder.training.recipe_file import read_recipe, recipe_names
 
 RECIPES = Path(__file__).with_name("recipes")
@@ -97,7 +99,16 @@ class Recipe(Section, frozen=True, kw_only=True):
 
 def load_recipe(name: str | Path = "default", changes: Mapping[str, Any] | None = None) -> Recipe:
     """A shipped recipe or the user's file, with `changes` such as `{"fitting.epochs": 3}` on top."""
-    return read_recipe(Recipe, RECIPES, name, changes)
+    recipe = read_recipe(Recipe, RECIPES, name, changes)
+    locate_network(recipe.network.type, recipe.network.options)
+    return recipe
+
+
+def refuse_new_shape(changes: Iterable[str]) -> None:
+    """For a run that goes on from a model, which brings its own network and preprocessing."""
+    for key in changes:
+        if (section := key.partition(".")[0]) in ("network", "preprocessing"):
+            raise UserError(f"'{key}' cannot be set, because a model that is fine-tuned keeps its {section}.")
 
 
 def shipped_recipes() -> list[str]:

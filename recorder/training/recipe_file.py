@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from msgs import UserError
 from msgs.errors import suggest
+from msgs.paths import user_path
 from nodes.yaml_file import parse_yaml, read_yaml
 
 R = TypeVar("R", bound=Struct)
@@ -21,14 +22,17 @@ def recipe_names(folder: Path) -> list[str]:
 
 def read_recipe(kind: type[R], folder: Path, name: str | Path, changes: Mapping[str, Any] | None = None) -> R:
     """The recipe of that name in `folder`, or else the user's file, with `changes` on top."""
-    path = folder / f"{name}.yaml" if name in recipe_names(folder) else Path(name)
+    path = folder / f"{name}.yaml" if name in recipe_names(folder) else user_path(name)
     if not path.is_file():
         raise UserError(f"There is no recipe '{name}'. {suggest(path.stem, recipe_names(folder))}")
     content = {"name": path.stem} | read_yaml(path)
-    network = content.get("network")
-    if isinstance(network, dict) and ".py:" in str(network.get("type")):
-        network["type"] = str(path.parent / str(network["type"]))
-    for key, value in (changes or {}).items():
+    network, changes = content.get("network"), changes or {}
+    if isinstance(network, dict) and (builder := str(network.get("type", ""))):
+        if ".py:" in builder:
+            network["type"] = str(path.parent / user_path(builder))
+        elif changes.get("network.type", builder) != builder:
+            network.pop("options", None)  # Those of a shipped network suit no other.
+    for key, value in changes.items():
         _change(content, key, value)
     _refuse_unknown_keys(content, kind, path)
     try:

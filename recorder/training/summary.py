@@ -17,34 +17,44 @@ _SHOWN = 12
 
 
 def write_summary(path: Path, pipeline: Pipeline, history: History, origin: dict[str, Any]) -> None:
-    panels = {"Squared error": ["loss", "validation_loss"]}
+    panels = {"Loss": ["loss", "validation_loss"]}
     if "interventions" in history.epochs[history.best]:
         panels["Driving the held-out blocks"] = ["mean_offset", "interventions"]
-    settings = [
-        (f"{section}.{key}", value)
-        for section, values in origin["recipe"].items()
-        if isinstance(values, dict)
-        for key, value in values.items()
+    start = f"Fine-tuned from {origin['init']} by recipe" if origin["init"] else "Recipe"
+    held_out = [
+        (name.replace("_", " "), f"{v:.4g}") for name, v in origin["figures"].items() if name != "loss"
     ]
+    counts = zip(pipeline.examples.recordings, pipeline.examples.usable_rows().tolist(), strict=True)
     blocks = [
         report.paragraph(
-            f"Recipe {pipeline.recipe.name}, seed {origin['seed']}, {origin['parameters']:,} parameters, "
+            f"{start} {pipeline.recipe.name}, seed {origin['seed']}, {origin['parameters']:,} parameters, "
             f"{origin['precision']}. Epoch {history.best + 1} of {len(history.epochs)} was kept."
         ),
-        report.table(["Recording", "Rows"], [(data["name"], data["rows"]) for data in origin["data"]]),
+        report.table(["Recording", "Rows", "Usable"], [(data.name, len(data), n) for data, n in counts]),
         report.heading("Held out"),
-        report.table(
-            ["Figure", "Value"], [(k.replace("_", " "), f"{v:.4g}") for k, v in origin["figures"].items()]
-        ),
+        report.table(["Figure", "Value"], held_out),
         curves(history.epochs, history.best, panels),
-        report.paragraph("Training loss is on augmented pictures and validation loss on plain ones."),
+        report.paragraph(
+            "Validation loss is the squared error on plain pictures. Training loss is on augmented ones, "
+            "and follows the recipe's Huber limit and the network's weight penalties."
+        ),
         report.heading("Steering"),
         _histogram(pipeline),
         report.heading("Augmented samples"),
         report.gallery(_samples(pipeline)),
-        report.section("Recipe", [report.table(["Setting", "Value"], settings)], folded=True),
+        report.section(
+            "Recipe", [report.table(["Setting", "Value"], _settings(pipeline, origin))], folded=True
+        ),
     ]
     report.write_report(path, f"Training of {path.stem}", blocks)
+
+
+def _settings(pipeline: Pipeline, origin: dict[str, Any]) -> list[tuple[str, Any]]:
+    """As they took effect: the graph has the last word on preprocessing, and a first model on the network."""
+    idle = ["name", "preprocessing", *(["network"] if origin["init"] else [])]
+    sections = [(stage.type, stage.params) for stage in pipeline.stages]
+    sections += [(name, values) for name, values in origin["recipe"].items() if name not in idle]
+    return [(f"{name}.{key}", value) for name, values in sections for key, value in values.items()]
 
 
 def _drawn(pipeline: Pipeline, step: int = 1) -> Changes:
@@ -53,9 +63,8 @@ def _drawn(pipeline: Pipeline, step: int = 1) -> Changes:
 
 
 def _histogram(pipeline: Pipeline) -> Markup:
-    recorded = np.concatenate([recording.label for recording in pipeline.examples.recordings])
     series = {
-        "As recorded": recorded[np.isfinite(recorded)],
+        "As recorded": np.concatenate([data.label[data.trainable] for data in pipeline.examples.recordings]),
         "As trained on": _drawn(pipeline).labels(pipeline.recipe.labels),
     }
     figure = report.new_figure()

@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +17,12 @@ from recorder.scoring.courses import Direction, track_courses
 from recorder.scoring.drivers import find_driver
 from recorder.scoring.jobs import score_all
 from recorder.scoring.score import Score
+from recorder.training.examples import gather
 from recorder.training.options import RECORDINGS
 from recorder.training.recipe import Recipe
+
+# Changed, these would send the takeovers elsewhere, or record something other than this model's rescues.
+_SET_BY_THE_ROUND = "model", "driver", "sim", "record", "recordings", "recorder.folder", "recorder.enabled"
 
 
 @dataclass
@@ -36,6 +41,12 @@ class Practice:
     direction: Direction
     laps: int
     overrides: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for override in self.overrides:
+            if (name := override.partition(":=")[0]) in _SET_BY_THE_ROUND:
+                advice = " Use --model instead." if name == "model" else ""
+                raise UserError(f"'{override}' cannot be set, because each round sets it.{advice}")
 
     def score(self, model: Path) -> Score:
         driver = find_driver(str(model), overrides=self.overrides)
@@ -64,18 +75,26 @@ def rounds(
     model: Path, old: Sequence[Recording], recipe: Recipe, practice: Practice, most: int, seed: int = 0
 ) -> Iterator[Round]:
     """The model as it came, then each round's. They end early once the expert is no longer needed."""
+    gather(old, [], recipe)  # Data with nothing to learn from is refused before any driving.
     yield Round(0, model, 0, practice.score(model))
     takeovers: list[Recording] = []
     for number in range(1, most + 1):
         RECORDINGS.mkdir(exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix=time.strftime("takeover-%Y%m%d-%H%M%S-"), dir=RECORDINGS))
-        if not (rescues := practice.record(model, folder)):
-            folder.rmdir()
+        try:
+            rescues = practice.record(model, folder)
+        finally:
+            with suppress(OSError):  # It is kept unless it is empty.
+                folder.rmdir()
+        if not rescues:
             note("The expert never had to take over, so these tracks have no more to teach.")
             return
         takeovers += rescues
 
         from recorder.training.trainer import train
 
-        model = train(takeovers, recipe, init=model, old=old, seed=seed, overrides=practice.overrides).model
+        # A second run records its own takeovers, so it could never take up this training.
+        model = train(
+            takeovers, recipe, init=model, old=old, seed=seed, overrides=practice.overrides, resumable=False
+        ).model
         yield Round(number, model, sum(map(len, takeovers)), practice.score(model))

@@ -1,5 +1,6 @@
 """One training run, from recordings to a model file and its report."""
 
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,8 +18,9 @@ from nodes.model.network import keras, load_network, save_model
 from nodes.preprocessing import Preprocessing
 from nodes.steering import contradiction
 from recorder.data import Recording
+from recorder.scoring.drivers import steering_model
 from recorder.training import fitting
-from recorder.training.examples import gather
+from recorder.training.examples import Examples, gather, row_needs
 from recorder.training.frozen import FrozenFeatures, has_frozen_front
 from recorder.training.judging import Judge
 from recorder.training.networks import build_network, check_network
@@ -47,11 +49,12 @@ def train(
     old: Sequence[Recording] = (),
     graph: str | Path = "drive.yaml",
     overrides: Sequence[str] = (),
+    resumable: bool = True,
 ) -> Result:
     """Train a new network, or go on from the model `init`. `old` recordings are a share of the samples."""
     folder = new_model_path(recipe.name, out).parent
-    folder.mkdir(parents=True, exist_ok=True)
-    if init:
+    if init is not None:
+        init = steering_model(init)
         recipe = msgspec.structs.replace(recipe, preprocessing=_preprocessing_of(init))
     examples = gather(recordings, old, recipe)
     pipeline = Pipeline(examples, recipe, partial(Preprocessor, recipe.preprocessing, graph, overrides), seed)
@@ -61,19 +64,21 @@ def train(
     fitting.seed_everything(seed)
     network = load_network(init) if init else build_network(recipe.network, pipeline.tensor.shape)
     check_network(network, pipeline.tensor.shape)
+    _prepare(folder)
+    _note_unused(examples, recipe)
     precision = fitting.choose_precision(recipe.fitting.precision)
     note(
         f"Training {init or recipe.name} ({network.count_params():,} parameters, {precision}) "
-        f"on {sum(map(len, examples.recordings)):,} rows, {pipeline.epoch_size:,} samples an epoch."
+        f"on {examples.usable_rows().sum():,} rows, {pipeline.epoch_size:,} samples an epoch."
     )
-    history, figures, checkpoint = _fit(network, pipeline, precision, folder)
+    history, figures, checkpoint = _fit(network, pipeline, precision, folder if resumable else None)
     if pipeline.broken:
         note(f"{len(pipeline.broken):,} pictures were broken, and were left out.")
 
     origin = {
         "recipe": msgspec.to_builtins(recipe),
         "data": [{"name": recording.name, "rows": len(recording)} for recording in examples.recordings],
-        "init": Path(init).name if init else None,
+        "init": init.name if init else None,
         "seed": seed,
         "precision": precision,
         "parameters": network.count_params(),
@@ -82,14 +87,30 @@ def train(
     }
     model = new_model_path(recipe.name, out)
     save_model(network, Card(preprocessing=pipeline.stages, origin=origin), model)
-    checkpoint.unlink(missing_ok=True)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     write_summary(report := report_beside(model), pipeline, history, origin)
     return Result(model, report, figures, history)
 
 
+def _prepare(folder: Path) -> None:
+    """Find out now, and not after an epoch, whether a model can be written there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UserError(f"The model cannot be written into {folder}: {error.strerror}.") from error
+
+
+def _note_unused(examples: Examples, recipe: Recipe) -> None:
+    for recording, usable in zip(examples.recordings, examples.usable_rows(), strict=True):
+        if usable < len(recording) / 2:
+            note(f"{recording.name}: only {usable:,} of {len(recording):,} rows have {row_needs(recipe)}.")
+
+
 def _fit(
-    network: keras.Model, pipeline: Pipeline, precision: str, folder: Path
-) -> tuple[fitting.History, fitting.Figures, Path]:
+    network: keras.Model, pipeline: Pipeline, precision: str, folder: Path | None
+) -> tuple[fitting.History, fitting.Figures, Path | None]:
     recipe, settings = pipeline.recipe, pipeline.recipe.fitting
     fitting.set_precision(network, precision)
     if has_frozen_front(network) and not recipe.augmentation.random:
@@ -102,8 +123,7 @@ def _fit(
         judge = Judge(pipeline, fitting.forward(learner))
     loss = _huber(settings.huber) if settings.huber else "mse"
     learner.compile(optimiser(settings, pipeline.epoch_size, settings.optimiser), loss, jit_compile=False)
-    identity = recipe, pipeline.seed, precision, pipeline.examples.training, pipeline.examples.chances
-    checkpoint = fitting.checkpoint_path(folder, *identity, judge.inputs, *learner.get_weights())
+    checkpoint = folder and fitting.checkpoint_path(folder, precision, *_identity(network, pipeline, judge))
     history = fitting.fit(
         learner,
         jobs,
@@ -119,14 +139,20 @@ def _fit(
     return history, figures, checkpoint
 
 
+def _identity(network: keras.Model, pipeline: Pipeline, judge: Judge) -> list[object]:
+    """What an unfinished run must share with this one, to be taken up."""
+    data = pipeline.examples.training, pipeline.examples.chances, judge.inputs
+    # An edit to the user's network may leave its first weights as they were. Layers' names are by chance.
+    layers = [(type(layer), layer.get_config() | {"name": None}) for layer in fitting.leaves(network)]
+    return [pipeline.recipe, pipeline.seed, *data, layers, *network.get_weights()]
+
+
 def _huber(delta: float) -> Callable[..., Any]:
     """Doubled, so that small errors read the same as the squared error that validation reports."""
     return lambda labels, steering: 2 * keras.losses.huber(labels, steering, delta)
 
 
-def _preprocessing_of(model: str | Path) -> Preprocessing:
+def _preprocessing_of(model: Path) -> Preprocessing:
     card = read_card(model)
-    if card.task != "steering":
-        raise UserError(f"{model} is a model for {card.task}, not for steering.")
     params = next((stage.params for stage in card.preprocessing if stage.type == "Preprocess"), {})
     return msgspec.convert(params, Preprocessing)

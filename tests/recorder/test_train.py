@@ -12,6 +12,8 @@ from tests.commands import run
         (["--out", "taken.keras"], "taken.keras"),
         (["--out", "model.h5"], ".keras"),
         (["--set", "fiting.epochs=1"], "fitting"),
+        (["--set", "network.type=pilotnt"], "'pilotnet'"),
+        (["--init", "shipped", "--set", "preprocessing.colour=grey"], "keeps its preprocessing"),
     ],
 )
 def test_a_mistake_gets_one_sentence(arguments, message, tmp_path):

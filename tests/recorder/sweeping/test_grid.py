@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from msgs import UserError
 from recorder.sweeping.grid import read_sweep
 from recorder.sweeping.plan import Planner
-from tests.commands import ROOT
+from tests.commands import ROOT, run
 
 NODES = """
 from msgs import Frame, Steering, Tensor
@@ -93,6 +93,12 @@ def test_a_grid_is_every_combination_once(tmp_path_factory, axes):
         ("grid: {}\nseeds: 3", "'seeds' is wrong"),
         ("grid: {}\nversion: 2", "'version' is wrong"),
         ("grid: {}\nrecordings: any\ndelay: 0.2", "'delay' is for tracks"),
+        ("grid: {overrides: {speed: [9, 20]}}\nrecordings: any", "'speed' is for tracks"),
+        ("grid: {overrides: {speed: {kp: 1}}}\nrecordings: any", "'speed.kp' is for tracks"),
+        ("grid: {set: {network.type: pilotnt}}", "Did you mean 'pilotnet'?"),
+        ("grid: {init: shipped, set: {network.type: [lenet, comma]}}", "keeps its network"),
+        (f"grid: {{init: '{ROOT}/nodes/signs/signs.keras'}}", "not for steering"),
+        (f"grid: {{model: '{ROOT}/nodes/signs/signs.keras'}}", "not for steering"),
         ("grid: {recipe: []}", "empty list"),
         ("grid: {model: [shipped, '']}", "empty value"),
         ("grid: {data: [null]}", "empty value"),
@@ -134,6 +140,28 @@ def test_a_model_is_shared_unless_something_that_shapes_it_differs(recordings):
     assert (
         models("{data: recordings@:50, overrides: {preprocess: {type: 'mine.py:Tint', depth: [1, 2]}}}") == 2
     )
+
+
+def test_data_with_nothing_to_learn_from_is_refused(recordings):
+    with pytest.raises(UserError, match="at least 99 mph"):
+        plan("grid: {set: {data.min_speed: 99}}")
+
+
+def test_a_speed_that_only_some_sources_heed_is_remarked_on(capsys):
+    read("tracks: lake\nrecordings: any\ngrid: {overrides: {speed: [9, 20]}}")
+    assert "Only tracks heed speed:" in capsys.readouterr().err
+    read("grid: {overrides: {speed: [9, 20]}}")
+    assert not capsys.readouterr().err
+
+
+def test_checking_a_network_imports_no_tensorflow(recordings, home):
+    Path("nets.py").write_text("import keras\ndef build(shape): ...")
+    Path("tensorflow.py").write_text("raise SystemExit('imported')")
+    Path("sweep.yaml").write_text(
+        "grid: {data: recordings@:50, set: {network.type: [vgg16, 'nets.py:build']}}"
+    )
+    done = run("recorder.sweep", "sweep.yaml", "--dry-run", cwd=home)
+    assert done.returncode == 0 and done.stdout.count("to do") == 3, done.stderr
 
 
 def test_a_changed_picture_changes_the_keys(recordings):

@@ -68,8 +68,20 @@ def test_a_network_that_cannot_be_built_is_explained(network, message):
     [
         ([keras.layers.Dense(2)], r"give \(None, 1\)"),
         ([keras.layers.Lambda(lambda x: x), keras.layers.Dense(1)], "is code"),
+        ([keras.layers.Dense(1, activation=lambda x: x)], "'lambda' in the network is code"),
+        ([keras.layers.Dense(1, activation=network_of)], "'network_of' in the network is code"),
+        ([keras.layers.Dense(1, trainable=False)], "no weights that can be trained"),
     ],
 )
 def test_a_network_that_could_not_drive_is_refused_before_training(layers, message):
     with pytest.raises(UserError, match=message):
         check_network(keras.Sequential([keras.Input((4,)), *layers]), (4,))
+
+
+def test_a_users_file_imports_its_neighbours_and_a_slip_in_it_gets_its_line(tmp_path):
+    (tmp_path / "network_sizes.py").write_text("WIDTH = 2")
+    (tmp_path / "slip.py").write_text(
+        "from network_sizes import WIDTH\ndef build(shape):\n    return Dense(WIDTH)"
+    )
+    with pytest.raises(UserError, match=r"slip.py, line 3\): name 'Dense'"):
+        build_network(Network(f"{tmp_path}/slip.py:build"), (4,))

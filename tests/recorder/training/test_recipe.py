@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 
 from msgs import UserError
@@ -28,6 +30,8 @@ def test_changes_go_on_top():
         ("preprocessing.rows=[100, 50]", "'rows' must be a range"),
         ("labels.lookahead=[9, 3]", "least distance first"),
         ("fitting.samples=null", "set fitting.samples"),
+        ("network.type=pilotnt", "no network 'pilotnt'.*'pilotnet'"),
+        ("network.options.filter=[8]", "no option 'filter'.*'filters'"),
         ("epochs", "KEY=VALUE"),
     ],
 )
@@ -39,3 +43,30 @@ def test_a_mistake_is_named(change, message):
 def test_an_unknown_recipe_gets_the_nearest_name():
     with pytest.raises(UserError, match="pilotnet"):
         load_recipe("pilotnt")
+
+
+def test_a_swapped_network_does_not_inherit_a_shipped_ones_options():
+    assert load_recipe("default", {"network.type": "lenet"}).network.options == {}
+    assert load_recipe("default", {"network.type": "compact"}).network.options["dense"] == 64
+    assert load_recipe("default", {"network.options.l2": 1, "network.type": "vgg16"}).network.options == {
+        "l2": 1
+    }
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("def build(shape, *, width): ...", None),
+        ("def build(shape, **options): ...", None),
+        ("from elsewhere import build", None),
+        ("from elsewhere import *", None),
+        ("def built(shape, width): ...", "no function 'build'.*'built'"),
+        ("def build(shape, widths): ...", "no option 'width'.*'widths'"),
+        ("\ndef build(shape:", "not valid Python.*line 2"),
+    ],
+)
+def test_a_users_network_is_checked_without_being_run(code, message, tmp_path):
+    (tmp_path / "nets.py").write_text(f"{code}\nraise SystemExit")
+    (recipe := tmp_path / "own.yaml").write_text("network: {type: 'nets.py:build', options: {width: 2}}")
+    with pytest.raises(UserError, match=message) if message else nullcontext():
+        load_recipe(recipe)

@@ -1,6 +1,7 @@
 """Whole runs on a few frames. One process, since TensorFlow takes longer to import than these to run."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from launch.offline import Pilot, Preprocessor
 from msgs import Frame, Telemetry, UserError
 from nodes.camera import BONNET_ROW
 from nodes.model.file import read_card
-from nodes.model.network import load_network
+from nodes.model.network import keras, load_network
 from recorder.data import open_recordings
 from recorder.training import judging
 from recorder.training.examples import gather
@@ -37,6 +38,14 @@ class Thumbnail(Node):
 
 class Remembering(Thumbnail):
     stateful = True
+
+class Blank(Thumbnail):
+    def on_frame(self, frame):
+        self.tensor.publish(Tensor(data=np.full((8, 8, 1), np.nan, np.float32)))
+
+class Flat(Thumbnail):
+    def on_frame(self, frame):
+        self.tensor.publish(Tensor(data=np.zeros((8, 8), np.float32)))
 """
 OWN_NETWORKS = """
 import keras
@@ -133,9 +142,40 @@ def test_a_users_node_and_network_are_trained_and_then_drive(log, tmp_path):
         Pilot("drive.yaml")
 
 
-def test_a_node_that_remembers_frames_is_refused(log):
-    with pytest.raises(UserError, match="remembers earlier frames"):
-        train(open_recordings([log]), load_recipe(), overrides=["preprocess.type:=mine.py:Remembering"])
+@pytest.mark.parametrize(
+    ("node", "message"), [("Remembering", "remembers earlier frames"), ("Blank", "NaN"), ("Flat", "channels")]
+)
+def test_a_node_that_nothing_can_learn_from_is_refused(log, node, message):
+    with pytest.raises(UserError, match=message):
+        train(open_recordings([log]), load_recipe(), overrides=[f"preprocess.type:=mine.py:{node}"])
+
+
+def test_an_edited_network_does_not_take_up_the_old_ones_run(log, tmp_path, monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    text = "network: {type: 'nets.py:transfer', options: {width: 2}}\npreprocessing: {size: [32, 16]}"
+    recipe, recordings = own_recipe(tmp_path, text + "\nfitting: {epochs: 1}"), open_recordings([log])
+    monkeypatch.setattr(judging.Judge, "baselines", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        train(recordings, recipe)
+    dropout = keras.layers.Dropout
+    monkeypatch.setattr(keras.layers, "Dropout", lambda _: dropout(0.5))
+    with pytest.raises(KeyboardInterrupt):
+        train(recordings, recipe)
+    said = capsys.readouterr().err
+    assert "Starting afresh" in said and "Resuming" not in said
+
+
+def test_crawling_is_not_reported_as_a_perfect_drive_and_idle_data_is_named(log, capsys):
+    (recording,) = open_recordings([log])
+    crawling, parked = (replace(recording, name=f"{mph} mph", speed=np.full(60, mph)) for mph in (2.5, 0.0))
+    result = train([crawling, parked], load_recipe("default", BRIEF), init="shipped")
+    assert "interventions" not in result.figures
+    said = capsys.readouterr().err
+    assert "0.0 mph: only 0 of 60 rows" in said and "on 60 rows" in said
+    page = result.report.read_text("utf-8")
+    assert "Fine-tuned from steering.keras" in page and "network.type" not in page
 
 
 def test_a_frozen_front_sees_each_picture_once(log, tmp_path, monkeypatch):
