@@ -13,7 +13,7 @@ _UNBRAKED = BRAKING_ABOVE_MPH * MPH
 _BRAKING = 8.0  # In m/s2.
 _CREEP = 4.0  # Metres for shedding the last 5 mph.
 _MISJUDGED = 5.0  # With this many metres to spare after all, drive on before braking again.
-_GENTLEST = 0.4  # In m/s2.
+_GENTLEST = 0.4  # In m/s2, within the last metre.
 _EASING = 4.0  # The most deceleration for each m/s, so that the speed never passes through zero.
 _STILL = 0.15 * MPH
 _LEARNING_SECONDS = 0.2
@@ -46,7 +46,11 @@ class Halt:
             self._feel_slope(velocity, now)
             if velocity <= _STILL:
                 self._resting, self._until = True, now + _WAIT_SECONDS
-        slowing = min(max(velocity**2 / (2 * max(left, 0.1)), _GENTLEST), _EASING * velocity)
+            elif left > _CREEP / 2:
+                self._until = now + _LONGEST_SECONDS
+        # A sign can at first seem nearer than it is. Having braked too soon, the car must roll on to it.
+        gentlest = _GENTLEST / max(left, 1) ** 2
+        slowing = min(max(velocity**2 / (2 * max(left, 0.1)), gentlest), _EASING * velocity)
         push = max(-self._pull - (0 if self._resting else slowing), -REVERSING)
         self._last = now, velocity, push
         return push / (ACCELERATION if push > 0 else REVERSING)

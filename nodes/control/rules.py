@@ -35,7 +35,7 @@ class Rules:
         self._place = 0.0
         self._limit = math.inf  # In km/h.
         self._coming: tuple[float, float] | None = None  # The place of a sign not yet passed, and its limit.
-        self._watched = -math.inf, -math.inf  # From where, and until where, a limit has been seen.
+        self._watched: dict[float, tuple[float, float]] = {}  # From where to where each limit was last seen.
         self._stop_sign = -math.inf  # The place of the last one seen.
         self._halt: Halt | None = None
 
@@ -68,6 +68,8 @@ class Rules:
     def _read(self, number: int | None, place: float) -> None:
         if number in LIMITS:  # A lower limit holds at once, and a higher one from its sign on.
             self._limit = min(self._limit, LIMITS[number])
+            if self._coming:  # Nor may the sign before it, once passed, lift it.
+                self._coming = self._coming[0], min(self._coming[1], LIMITS[number])
             self._expect(place, LIMITS[number])
         elif number == END_OF_ALL_LIMITS or (number == END_OF_80 and self._limit == 80):
             self._expect(place, math.inf)
@@ -78,7 +80,9 @@ class Rules:
 
     def _expect(self, place: float, limit: float) -> None:
         """A streak on a white cliff can pass for an end of limit, but only in passing."""
-        first, last = self._watched
-        self._watched = first if self._place - last < _TRUSTED else self._place, self._place
-        if self._place - self._watched[0] >= _TRUSTED:
+        first, last = self._watched.get(limit, (-math.inf, -math.inf))
+        if self._place - last >= _TRUSTED:
+            first = self._place
+        self._watched[limit] = first, self._place
+        if self._place - first >= _TRUSTED:
             self._coming = place, limit

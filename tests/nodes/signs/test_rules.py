@@ -65,6 +65,24 @@ def test_a_glimpse_of_an_end_of_limit_ends_nothing():
     assert speed < 20 / 1.609
 
 
+def test_one_sign_does_not_vouch_for_a_glimpse_of_another():
+    rules = Rules()
+    for frame in range(200):
+        speed = rules.demand(frame / 15, 11).speed
+        if frame < 25:
+            rules.hear(Sign(number=END if frame > 21 else LIMIT_20, ahead=10, stamp=frame / 15))
+    assert speed < 20 / 1.609
+
+
+def test_a_glimpse_of_a_limit_outlasts_the_end_of_limit_just_before_it():
+    rules = Rules()
+    for frame in range(200):
+        speed = rules.demand(frame / 15, 11).speed
+        if frame < 25:
+            rules.hear(Sign(number=LIMIT_20 if frame > 21 else END, ahead=10, stamp=frame / 15))
+    assert speed < 20 / 1.609
+
+
 def test_the_end_of_another_limit_leaves_this_one():
     assert drive({40: LIMIT_20, 80: END_OF_80})[1][-1] < 20
 
@@ -84,6 +102,12 @@ def test_the_car_stops_once_before_each_stop_sign_and_never_rolls_back(grade, ra
 def test_a_stop_sign_that_first_seemed_near_is_still_stopped_at():
     metres, kmh = drive({80: STOP}, glimpse=(52, 13))
     assert 74 < metres[(kmh < 0.5) & (metres > 10)].min() < 79
+
+
+@pytest.mark.parametrize("grade", [0, 0.1])
+def test_after_braking_too_early_the_car_rolls_on_to_the_sign(grade):
+    metres, kmh = drive({80: STOP}, grade, glimpse=(58, 11))
+    assert metres[(kmh < 0.5) & (metres > 10)] == pytest.approx(76, abs=1)
 
 
 def test_a_slope_too_steep_to_stop_on_does_not_hold_the_car_for_ever():
