@@ -12,6 +12,7 @@ from recorder.signs.sampling import epoch_order
 from recorder.signs.scenes import Patch
 
 _CHUNK = 1024
+_SETTLING_STEPS = 160  # Before these, the running averages of batch normalisation still show their start.
 
 
 class Feed:
@@ -34,6 +35,12 @@ class Feed:
         self.classes, self.outputs = classes, classes + bool(patches)
         self._patches = math.ceil(recipe.data.scenes * self.signs) if patches else 0
         self.epoch_size = self.signs * (recipe.data.copies + recipe.data.originals) + self._patches
+
+    @property
+    def least_epochs(self) -> int:
+        """After fewer, the model may answer at random however well it has fitted."""
+        steps = max(self.epoch_size // self.recipe.fitting.batch_size, 1)
+        return math.ceil(_SETTLING_STEPS / steps) if self.recipe.network.batch_norm else 1
 
     def jobs(self, epoch: int) -> list[Callable[[], tuple[np.ndarray, np.ndarray]]]:
         data, batch_size = self.recipe.data, self.recipe.fitting.batch_size

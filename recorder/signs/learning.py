@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from launch.cli import note
-from nodes.model.network import keras
+from nodes.model.network import keras, tf
 from recorder.signs.data.split import Split
 from recorder.signs.feed import Feed
 from recorder.training import fitting
@@ -16,6 +16,9 @@ def learn(feed: Feed, validation: Split, folder: Path) -> tuple[keras.Model, fit
     """The fitted network, its figures by epoch, and the checkpoint to delete once it is saved."""
     recipe, settings, size = feed.recipe, feed.recipe.fitting, feed.recipe.preparation.size
     fitting.seed_everything(feed.seed)
+    if recipe.network.activation == "leaky_relu":
+        # TensorFlow tries to fuse it with the layer before, fails harmlessly, and prints an alarming error.
+        tf.config.optimizer.set_experimental_options({"remapping": False})
     network = recipe.network.build(size, feed.outputs)
     note(f"Training {recipe.name} ({network.count_params():,} parameters) on {feed.signs:,} pictures.")
     # A second model over the same layers, so that the saved one carries no optimiser.

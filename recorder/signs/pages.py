@@ -31,7 +31,8 @@ def write_training(
     labels, counts = np.unique(training.labels, return_counts=True)
     samples = [
         _thumbnail(
-            training.picture(np.flatnonzero(training.labels == label)[count // 2]), training.names[label]
+            training.picture(np.flatnonzero(training.labels == label)[count // 2]),
+            f"{label}: {training.names[label]}",
         )
         for label, count in zip(labels, counts, strict=True)
     ]
@@ -131,12 +132,13 @@ def _confusion(confusion: np.ndarray) -> Markup:
     figure = report.new_figure(9, 9)
     axes = figure.subplots()
     # On a scale of logarithms, a single mistake still shows beside hundreds of right answers.
-    axes.imshow(np.log1p(confusion), cmap="Blues", vmin=0)
+    shades = np.log1p(confusion) / np.log1p(confusion.max())
+    axes.imshow(shades, cmap="Blues", vmin=0)
     if len(confusion) <= 60:
         for truth, answer in np.argwhere(confusion):
-            if truth != answer:
-                count = confusion[truth, answer]
-                axes.text(answer, truth, count, ha="center", va="center", fontsize=7, color="darkred")
+            ink = "white" if shades[truth, answer] > 0.6 else "darkred" if truth != answer else "black"
+            count = confusion[truth, answer]
+            axes.text(answer, truth, count, ha="center", va="center", fontsize=6, color=ink)
         axes.set(xticks=range(len(confusion)), yticks=range(len(confusion)))
     axes.tick_params(labelsize=7)
     axes.set(xlabel="Answer", ylabel="True class")

@@ -47,8 +47,9 @@ def as_text(prediction: Prediction) -> str:
 
 
 def title(prediction: Prediction) -> str:
-    doubt = prediction.not_a_sign > prediction.top[0].probability
-    return prediction.image + (f" (probably not a sign: {prediction.not_a_sign:.0%})" if doubt else "")
+    if prediction.not_a_sign > 0.5:
+        return f"{prediction.image} (probably not a sign: {prediction.not_a_sign:.0%})"
+    return prediction.image + (" (unsure)" if prediction.top[0].probability < 0.5 else "")
 
 
 def _read(classifier: Classifier, photo: np.ndarray) -> tuple[Box, np.ndarray]:

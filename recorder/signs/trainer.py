@@ -30,6 +30,7 @@ def train(
     folder = new_model_path(stem, out).parent
     splits = divide(Dataset(data), recipe.data.validation, seed)
     training = splits["training"]
+    note(describe_classes(training))
     if training.names != NAMES:  # Only of GTSRB's classes do we know what a mirror makes.
         recipe = msgspec.structs.replace(
             recipe, augmentation=msgspec.structs.replace(recipe.augmentation, mirror=0)
@@ -41,6 +42,11 @@ def train(
     patches = scene_patches(recordings, recipe.data.tracks, seed)
     patches = [patch for patch in patches if patch.number is None or training.names == NAMES]
     feed = Feed(pictures, training.labels, patches, len(training.names), recipe, seed)
+    if recipe.fitting.epochs < feed.least_epochs:
+        note(
+            "Warning: with so few pictures, batch normalisation will not settle and the model may answer "
+            f"at random. Add --set fitting.epochs={feed.least_epochs}."
+        )
 
     from nodes.model.network import save_model
     from recorder.signs.learning import learn
@@ -64,6 +70,14 @@ def train(
     checkpoint.unlink(missing_ok=True)
     write_training(report := report_beside(model), splits, feed, history, origin)
     return model, report, history.epochs[history.best]
+
+
+def describe_classes(split: Split) -> str:
+    """One stray folder changes what all the others mean, which is better known before training than after."""
+    names = [split.names[label] for label in np.unique(split.labels)]
+    shown = ", ".join(names if len(names) <= 8 else [*names[:4], "...", *names[-4:]])
+    kind = "of the GTSRB classes" if split.names == NAMES else "classes of your own"
+    return f"Found {len(names)} {kind}: {shown}."
 
 
 def divide(dataset: Dataset, share: float, seed: int) -> dict[str, Split]:

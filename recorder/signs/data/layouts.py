@@ -13,7 +13,7 @@ from msgs import UserError
 from nodes.signs.names import NAMES
 from recorder.signs.data.photos import SUFFIXES
 from recorder.signs.data.pickles import read_pickle
-from recorder.signs.data.split import Split
+from recorder.signs.data.split import Split, class_number
 from recorder.signs.data.tables import read_table
 
 Part = Literal["training", "validation", "test"]
@@ -28,7 +28,6 @@ _ALIASES: dict[Part, tuple[str, ...]] = {
 _PICKLES = (".p", ".pkl", ".pickle")
 _OFFICIAL_LABELS = "GT-final_test.csv"
 _GTSRB_FRAME = re.compile(r"((?:\d{5}_)?\d{5})_\d{5}")
-_NUMBERS = {name.casefold(): number for number, name in enumerate(NAMES)}
 
 
 class Dataset:
@@ -40,21 +39,31 @@ class Dataset:
         self.path = path
 
     def split(self, part: Part) -> Split | None:
-        for suffix in (*_PICKLES, ".csv", ""):
-            for alias in _ALIASES[part]:
-                found = self._entries.get(alias + suffix)
-                # A folder of nothing but pictures is a class, even if it is called `train`.
-                if found and (suffix or any(found.glob("*/"))):
-                    return self._read(found)
-        return None
+        found = self._find(part)
+        return self._read(found) if found else None
 
     def split_or_all(self, part: Part) -> Split:
         """The part or, of data that is not divided into parts, everything."""
         if split := self.split(part):
             return split
-        if any(self.split(other) for other in _ALIASES):
-            raise UserError(f"{self.path} has no {part} split.")
+        if any(map(self._find, _ALIASES)):
+            alias = _ALIASES[part][0]
+            raise UserError(
+                f"{self.path} has no {part} split: no {alias}.p, no {alias.title()}.csv, "
+                f"and no folder {alias} with a folder for each class."
+            )
         return self._read(self.path)
+
+    def _find(self, part: Part) -> Path | None:
+        """The shallowest, so that another data set further down does not take its place."""
+        found = [
+            path
+            for suffix in (*_PICKLES, ".csv", "")
+            for alias in _ALIASES[part]
+            # A folder of nothing but pictures is a class, even if it is called `train`.
+            if (path := self._entries.get(alias + suffix)) and (suffix or any(path.glob("[!.]*/")))
+        ]
+        return min(found, key=lambda path: len(path.parts), default=None)
 
     @cached_property
     def _entries(self) -> dict[str, Path]:
@@ -97,19 +106,15 @@ def _class_folders(root: Path) -> Split:
             "GTSRB in the official or the Kaggle layout, or train.p and test.p."
         )
     names = tuple(sorted(set(folders.values())))
-    gtsrb = {name: number for name in names if (number := _gtsrb_number(name)) is not None}
+    gtsrb = {name: n for name in names if (n := class_number(name)) is not None and n < len(NAMES)}
+    signs = {path: parts[1] for path, parts in inside.items() if len(parts) > 2}
+    if len(names) == 1 and not gtsrb and signs:  # An archive's own top folder.
+        return _class_folders(root / names[0])
     if len(gtsrb) == len(names):
         names, numbers = NAMES, gtsrb
     else:
         numbers = {name: number for number, name in enumerate(names)}
-    signs = {path: parts[1] for path, parts in inside.items() if len(parts) > 2}
     return _split({path: numbers[folder] for path, folder in folders.items()}, names, signs)
-
-
-def _gtsrb_number(folder: str) -> int | None:
-    if folder.isdecimal() and int(folder) < len(NAMES):
-        return int(folder)
-    return _NUMBERS.get(folder.casefold())
 
 
 def _split(

@@ -12,6 +12,17 @@ from nodes.signs.names import NAMES
 from nodes.signs.preparation import resize
 from recorder.signs.data.photos import read_photo
 
+_NUMBERS = {name.casefold(): number for number, name in enumerate(NAMES)}
+
+
+def class_number(name: str) -> int | None:
+    """The number that a folder's name gives, in digits or as one of GTSRB's names."""
+    return int(name) if name.isdecimal() else _NUMBERS.get(name.casefold())
+
+
+def _meaning(name: str) -> str | int:
+    return name.casefold() if (number := class_number(name)) is None else number
+
 
 @dataclass(frozen=True)
 class Split:
@@ -29,14 +40,17 @@ class Split:
 
     def numbered_as(self, names: tuple[str, ...], whose: str) -> "Split":
         """The same pictures, with labels that count through `names`."""
-        known = {name.casefold(): number for number, name in enumerate(names)}
+        # A folder may give a class by its number, and one side may be read as GTSRB's and the other not.
+        known: dict[str | int, int] = {_meaning(name): number for number, name in enumerate(names)}
+        known |= {name: number for number, name in enumerate(names)}
         numbers = np.zeros(len(self.names), int)
         for label in np.unique(self.labels):
             name = self.names[label]
-            # Folders named 0, 1, 2 read as GTSRB's classes, unless the other side has classes of those names.
-            number = known.get(name.casefold(), known.get(str(label)) if self.names == NAMES else None)
-            if number is None:
-                raise UserError(f"{whose} has no class '{name}'. {suggest(name, names)}")
+            if (number := known.get(name, known.get(_meaning(name)))) is None:
+                hint = f"Name each folder by its GTSRB number, from 0 to {len(NAMES) - 1}."
+                raise UserError(
+                    f"{whose} has no class '{name}'. {hint if names == NAMES else suggest(name, names)}"
+                )
             numbers[label] = number
         return replace(self, labels=numbers[self.labels], names=names)
 

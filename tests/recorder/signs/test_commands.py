@@ -15,7 +15,7 @@ from nodes.signs.names import NAMES
 from nodes.sim.render.sign_faces import sign_face
 from recorder.signs.augmentation import Augmentation
 from recorder.signs.feed import Feed
-from recorder.signs.prediction import predict
+from recorder.signs.prediction import Guess, Prediction, predict, title
 from recorder.signs.recipe import Recipe, load_recipe
 from recorder.signs.scenes import scene_patches
 from tests.commands import run
@@ -25,7 +25,7 @@ ORIENTATION = 0x0112
 
 def signs(*arguments, cwd):
     result = run("recorder.signs", *arguments, "--json", cwd=cwd)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0 and "remapper" not in result.stderr, result.stderr
     return json.loads(result.stdout)
 
 
@@ -84,6 +84,14 @@ def test_a_blank_photo_is_not_a_sign(tmp_path, size):
     assert answer.not_a_sign > answer.top[0].probability
 
 
+@pytest.mark.parametrize(
+    ("best", "none", "remark"),
+    [(0.9, 0, ""), (0.1, 0.2, " (unsure)"), (0.1, 0.8, " (probably not a sign: 80%)")],
+)
+def test_a_doubtful_answer_is_marked(best, none, remark):
+    assert title(Prediction("a.png", [Guess(14, "Stop", best)], none, (0, 0, 1, 1))) == "a.png" + remark
+
+
 def test_classic_learns_classes_of_the_users_own_and_evaluate_takes_the_new_model(tmp_path):
     for part, widths in ("train", range(40, 60, 2)), ("test", (45, 55)):
         for name, kind in ("halt", "stop"), ("pfeil", "ahead-only"), ("Vorfahrt", "yield"):
@@ -112,6 +120,13 @@ def test_an_epoch_repeats_and_mixes_in_scenery_and_drawn_signs():
     (inputs, targets), again, later = (feed.jobs(epoch)[0]() for epoch in (0, 0, 1))
     assert np.array_equal(inputs, again[0]) and not np.array_equal(inputs, later[0])
     assert targets.shape == (128, 44) and targets[:, 14].sum() >= 64 and targets[:, 43].sum() > 30
+
+
+@pytest.mark.parametrize(
+    ("recipe", "pictures", "epochs"), [("default", 47, 160), ("default", 640, 16), ("classic", 47, 1)]
+)
+def test_few_pictures_need_more_epochs_for_batch_normalisation(recipe, pictures, epochs):
+    assert Feed([], np.zeros(pictures), [], 2, load_recipe(recipe), seed=0).least_epochs == epochs
 
 
 @pytest.mark.parametrize(("label", "becomes", "flipped"), [(38, 39, True), (13, 13, True), (1, 1, False)])

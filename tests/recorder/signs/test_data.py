@@ -15,7 +15,7 @@ from recorder.signs.data.photos import LARGEST, read_photo
 from recorder.signs.data.pickles import read_pickle
 from recorder.signs.data.tables import read_table
 from recorder.signs.sampling import epoch_order, held_out
-from recorder.signs.trainer import divide
+from recorder.signs.trainer import describe_classes, divide
 
 NOISE = np.random.default_rng(0).integers(0, 256, (70, 8, 6, 3), np.uint8)
 LABELS = np.repeat(np.array([41, 3], np.uint8), [60, 10])
@@ -81,6 +81,45 @@ def test_splits_in_folders_are_numbered_alike(tmp_path):
     )
     splits = divide(Dataset(tmp_path), 0.1, 0)
     assert [split.names[split.labels[0]] for split in splits.values()] == ["10", "2", "50"]
+
+
+def test_class_folders_may_lie_within_an_archives_top_folder(tmp_path):
+    save_pictures(tmp_path, "signs/v2/halt/a/1.png", "signs/v2/halt/a/2.png", "signs/v2/pfeil/1.jpg")
+    (tmp_path / "signs/v2/pfeil/1.jpg").rename(tmp_path / "signs/v2/pfeil/1.jfif")
+    split = Dataset(tmp_path).split_or_all("training")
+    assert (split.names, split.tracks.tolist()) == (("halt", "pfeil"), [0, 0, 1])
+
+
+def test_one_gtsrb_class_with_a_folder_for_each_sign_stays_one_class(tmp_path):
+    save_pictures(tmp_path, "14/1/a.png", "14/2/a.png")
+    assert Dataset(tmp_path).split_or_all("test").labels.tolist() == [14, 14]
+
+
+def test_another_data_set_further_down_does_not_replace_the_one_at_the_top(tmp_path):
+    save_pictures(tmp_path, "train/halt/a.png", "train/pfeil/a.png", "old/cover.png")
+    save_pickle(tmp_path / "old/train.p")
+    assert Dataset(tmp_path).split("training").names == ("halt", "pfeil")
+
+
+def test_padded_numbers_match_even_if_only_one_split_passes_for_gtsrb(tmp_path):
+    save_pictures(tmp_path, "train/00007/a.png", "train/00061/a.png", "val/00007/a.png", "test/61/a.png")
+    splits = divide(Dataset(tmp_path), 0.1, 0)
+    assert [split.labels.tolist() for split in splits.values()] == [[0, 1], [0], [1]]
+
+
+def test_a_stray_folder_among_gtsrbs_is_named(tmp_path):
+    save_pictures(tmp_path, "1/a.png", "14/a.png", "misc/a.png")
+    split = Dataset(tmp_path).split_or_all("test")
+    assert describe_classes(split) == "Found 3 classes of your own: 1, 14, misc."
+    with pytest.raises(UserError, match="no class 'misc'"):
+        split.numbered_as(NAMES, "The model")
+
+
+def test_a_phones_heic_photo_is_refused_rather_than_skipped(tmp_path):
+    save_pictures(tmp_path, "halt/a.png")
+    (tmp_path / "halt/b.HEIC").write_bytes(b"\0\0\0\x18ftypheic")
+    with pytest.raises(UserError, match=r"b\.HEIC is not a picture"):
+        list(Dataset(tmp_path).split_or_all("test").pictures(32))
 
 
 def test_training_pictures_are_never_scored_as_a_test_split(tmp_path):
@@ -178,6 +217,9 @@ def test_a_wrong_table_is_explained(tmp_path, text, message):
     [
         ("RGBA", (255, 0, 0, 0), "png", (128, 128, 128)),
         ("I;16", 0x4000, "png", (64, 64, 64)),
+        ("I;16", 0x400, "tif", (64, 64, 64)),
+        ("I", 64, "tif", (64, 64, 64)),
+        ("F", 0.25, "tif", (64, 64, 64)),
         ("CMYK", (0, 255, 255, 0), "jpg", (255, 0, 0)),
         ("L", 9, "bmp", (9, 9, 9)),
     ],
