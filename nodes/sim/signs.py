@@ -34,6 +34,7 @@ _OTHERS = [kind for kind in GTSRB_CLASSES if kind not in (*_LIMITS, "end-of-limi
 _APPROACH = 22.0  # Metres before a sign over which the road must be straight enough to see it.
 _MOST_TURN = 0.3  # Radians.
 _CLEAR_OF_START = 45.0
+_STEEPEST_STOP = -0.12  # Below 5 mph the car has no brake, so it cannot stop on a steeper descent.
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,16 @@ def listed_signs(track: "Track") -> list[Sign]:
 def scattered_signs(track: "Track") -> list[Sign]:
     random = Random(2 * track.plan.seed + track.reverse)
     kinds, signs = _kinds(random), []
-    posts = track.has("posts")[1]
+    posts, kind = track.has("posts")[1], next(kinds)
     distance = _CLEAR_OF_START + random.uniform(0, 20)
     while distance < track.length - _CLEAR_OF_START:
         station = (track.start + distance) % track.length
         approach = track.index(station) - np.arange(round(_APPROACH / track.spacing))
-        if abs(track.curvatures[approach]).sum() * track.spacing < _MOST_TURN and not posts[approach].any():
-            signs.append(Sign(station, next(kinds)))
+        straight = abs(track.curvatures[approach]).sum() * track.spacing < _MOST_TURN
+        obeyable = kind != "stop" or track.grades[approach].min() > _STEEPEST_STOP
+        if straight and obeyable and not posts[approach].any():
+            signs.append(Sign(station, kind))
+            kind = next(kinds)
             distance += MIN_SPACING + random.uniform(0, 15)
         else:
             distance += 2

@@ -12,7 +12,7 @@ from recorder.signs.sampling import epoch_order
 from recorder.signs.scenes import Patch
 
 _CHUNK = 1024
-_SETTLING_STEPS = 160  # Before these, the running averages of batch normalisation still show their start.
+_SETTLING_STEPS = 160  # With fewer, batch normalisation's averages lag, and the model answers at random.
 
 
 class Feed:
@@ -34,13 +34,10 @@ class Feed:
         )
         self.classes, self.outputs = classes, classes + bool(patches)
         self._patches = math.ceil(recipe.data.scenes * self.signs) if patches else 0
-        self.epoch_size = self.signs * (recipe.data.copies + recipe.data.originals) + self._patches
-
-    @property
-    def least_epochs(self) -> int:
-        """After fewer, the model may answer at random however well it has fitted."""
-        steps = max(self.epoch_size // self.recipe.fitting.batch_size, 1)
-        return math.ceil(_SETTLING_STEPS / steps) if self.recipe.network.batch_norm else 1
+        once = self.signs * (recipe.data.copies + recipe.data.originals) + self._patches
+        least = math.ceil(_SETTLING_STEPS / recipe.fitting.epochs) * recipe.fitting.batch_size
+        repeats = math.ceil(least / once) if recipe.network.batch_norm else 1
+        self.epoch_size = once * repeats
 
     def jobs(self, epoch: int) -> list[Callable[[], tuple[np.ndarray, np.ndarray]]]:
         data, batch_size = self.recipe.data, self.recipe.fitting.batch_size
@@ -50,7 +47,7 @@ class Feed:
         patches = generator.choice(np.arange(self.signs, len(self.labels)), self._patches)
         rows = np.concatenate([*signs, patches])
         changed = np.arange(len(rows)) >= self.signs * data.originals
-        order = generator.permutation(len(rows))
+        order = generator.permutation(self.epoch_size) % len(rows)
         if len(order) > batch_size:  # A last batch of a few pictures would jolt batch normalisation.
             order = order[len(order) % batch_size :]
         length = max(_CHUNK // batch_size, 1) * batch_size

@@ -42,11 +42,6 @@ def train(
     patches = scene_patches(recordings, recipe.data.tracks, seed)
     patches = [patch for patch in patches if patch.number is None or training.names == NAMES]
     feed = Feed(pictures, training.labels, patches, len(training.names), recipe, seed)
-    if recipe.fitting.epochs < feed.least_epochs:
-        note(
-            "Warning: with so few pictures, batch normalisation will not settle and the model may answer "
-            f"at random. Add --set fitting.epochs={feed.least_epochs}."
-        )
 
     from nodes.model.network import save_model
     from recorder.signs.learning import learn

@@ -25,6 +25,7 @@ _ALIASES: dict[Part, tuple[str, ...]] = {
     "validation": ("valid", "val", "validation"),
     "test": ("test", "testing", "final_test"),
 }
+_FILLER = re.compile(r"[-_ ]?(images|imgs|data|set)$")  # As in `train_images`.
 _PICKLES = (".p", ".pkl", ".pickle")
 _OFFICIAL_LABELS = "GT-final_test.csv"
 _GTSRB_FRAME = re.compile(r"((?:\d{5}_)?\d{5})_\d{5}")
@@ -69,7 +70,7 @@ class Dataset:
     def _entries(self) -> dict[str, Path]:
         """What lies near the top, but for pictures, by its name in lower case. The shallowest wins."""
         entries = sorted(_walk(self.path, pictures=False), key=lambda path: len(path.parts), reverse=True)
-        return {path.name.lower(): path for path in entries}
+        return {_FILLER.sub("", path.name.lower()): path for path in entries}
 
     def _read(self, path: Path) -> Split:
         if path.is_file():

@@ -23,6 +23,12 @@ def test_scattered_signs_are_well_spaced_and_only_there_on_request(seed, reverse
     )
 
 
+def test_no_stop_sign_stands_on_a_descent_too_steep_to_stop_on():
+    tracks = [load_track(f"random:{seed}", signs=True) for seed in range(4060, 4070)]
+    grades = [t.grades[t.index(sign.station - 3)] for t in tracks for sign in t.signs if sign.kind == "stop"]
+    assert len(grades) > 10 and min(grades) > -0.12
+
+
 def test_every_kind_has_a_face_of_its_own():
     faces = [sign_face(kind) for kind in GTSRB_CLASSES]
     assert all(face[..., 3].mean() > 100 for face in faces)

@@ -115,7 +115,7 @@ def test_an_epoch_repeats_and_mixes_in_scenery_and_drawn_signs():
     drawn = [patch for patch in patches if patch.number is not None]
     assert np.mean([classifier(patch.picture).argmax() == patch.number for patch in drawn]) > 0.9
     assert len(patches) > 2 * len(drawn) > 20
-    recipe = load_recipe(changes=["data.scenes=1"])
+    recipe = load_recipe(changes=["data.scenes=1", "fitting.epochs=80"])
     feed = Feed([np.asarray(photo_of("stop"))] * 64, np.full(64, 14), patches, 43, recipe, seed=0)
     (inputs, targets), again, later = (feed.jobs(epoch)[0]() for epoch in (0, 0, 1))
     assert np.array_equal(inputs, again[0]) and not np.array_equal(inputs, later[0])
@@ -123,10 +123,12 @@ def test_an_epoch_repeats_and_mixes_in_scenery_and_drawn_signs():
 
 
 @pytest.mark.parametrize(
-    ("recipe", "pictures", "epochs"), [("default", 47, 160), ("default", 640, 16), ("classic", 47, 1)]
+    ("recipe", "pictures", "samples"), [("default", 47, 448), ("default", 640, 640), ("classic", 47, 94)]
 )
-def test_few_pictures_need_more_epochs_for_batch_normalisation(recipe, pictures, epochs):
-    assert Feed([], np.zeros(pictures), [], 2, load_recipe(recipe), seed=0).least_epochs == epochs
+def test_few_pictures_are_repeated_until_batch_normalisation_settles(recipe, pictures, samples):
+    stops = [np.asarray(photo_of("stop"))] * pictures
+    feed = Feed(stops, np.zeros(pictures, int), [], 2, load_recipe(recipe), seed=0)
+    assert sum(len(job()[0]) for job in feed.jobs(0)) == samples
 
 
 @pytest.mark.parametrize(("label", "becomes", "flipped"), [(38, 39, True), (13, 13, True), (1, 1, False)])

@@ -83,6 +83,12 @@ def test_splits_in_folders_are_numbered_alike(tmp_path):
     assert [split.names[split.labels[0]] for split in splits.values()] == ["10", "2", "50"]
 
 
+@pytest.mark.parametrize("ending", ["_images", " Data", "set"])
+def test_a_splits_folder_may_say_what_it_holds(tmp_path, ending):
+    save_pictures(tmp_path, f"train{ending}/2/a.png", f"train{ending}/10/a.png", f"test{ending}/10/a.png")
+    assert [Dataset(tmp_path).split(part).labels.tolist() for part in ("training", "test")] == [[2, 10], [10]]
+
+
 def test_class_folders_may_lie_within_an_archives_top_folder(tmp_path):
     save_pictures(tmp_path, "signs/v2/halt/a/1.png", "signs/v2/halt/a/2.png", "signs/v2/pfeil/1.jpg")
     (tmp_path / "signs/v2/pfeil/1.jpg").rename(tmp_path / "signs/v2/pfeil/1.jfif")
