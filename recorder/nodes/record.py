@@ -72,7 +72,7 @@ class Recorder(Node):
     record_status = Output(RecordStatus)
 
     folder: Path = Path("recordings")
-    rate: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 15.0
+    rate: Annotated[float, msgspec.Meta(gt=0)] = 15.0
     keep: Literal["all", "labelled"] = "all"
     paused: bool = False
 

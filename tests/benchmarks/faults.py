@@ -44,7 +44,7 @@ def reactions(jpeg, folder):
 
 def soak(jpegs, frames, folder):
     """Frames come back to back, and the recorder is told to keep every one."""
-    line_for = tiller("record:=true", "recorder.rate:=1000", "bridge.deadline:=5")
+    line_for = tiller("record:=true", "recorder.rate:=1000000", "bridge.deadline:=5")
     with contextlib.closing(Server(line_for, jpegs, folder)) as server:
         for number in range(1, frames):
             server.ask(number)

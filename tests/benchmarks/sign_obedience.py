@@ -48,7 +48,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("overrides", nargs="*", help="for the graph, such as speed:=30")
     parser.add_argument("--data", type=Path, help="a folder that holds lake-a")
-    parser.add_argument("--track", nargs="+", default=["random:3001-3020"])
+    parser.add_argument("--track", nargs="+", default=["random:5001-5020"])
     parser.add_argument("--processes", type=int)
     arguments = parser.parse_args()
     names, tally, false, frames = expand_tracks(arguments.track), Counter(), 0, 0
