@@ -7,7 +7,7 @@ from pathlib import Path
 from msgs import BadMessage, Steering, Tensor, UserError
 from nodes import Input, Node, Output
 from nodes.model.card import Stage
-from nodes.model.file import SHIPPED_MODEL, default_model, read_card
+from nodes.model.file import SHIPPED_MODEL, default_model, read_steering_card
 from nodes.preprocess import Preprocess, stage_of
 
 
@@ -21,9 +21,7 @@ class SteeringModel(Node):
 
     def prepare(self, upstream: Sequence[Node]) -> None:
         self.model = self.model or default_model()
-        card = read_card(self.model)
-        if card.task != "steering":
-            raise UserError(f"{self.model} is a model for {card.task}, not for steering.")
+        card = read_steering_card(self.model)
         if difference := contradiction(card.preprocessing, [stage_of(node) for node in upstream]):
             others = {node.model or default_model() for node in upstream if isinstance(node, Preprocess)}
             advice = " Set the argument `model`, which reaches both nodes." if others - {self.model} else ""

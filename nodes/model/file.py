@@ -46,6 +46,12 @@ def default_model(task: str = "steering", shipped: Path = SHIPPED_MODEL) -> Path
     return shipped
 
 
+def read_steering_card(path: Path) -> Card:
+    if (card := read_card(path)).task != "steering":
+        raise UserError(f"{path} is a model for {card.task}, not for steering.")
+    return card
+
+
 def read_card(path: str | Path) -> Card:
     """The model's own card or, for a plain Keras model that takes whole frames, one that says so."""
     path = Path(path)

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import tempfile
 from collections import OrderedDict
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from msgs import Command, Frame, RecordControl, RecordStatus, UserError
+from msgs.paths import make_writable_folder
 from nodes.api import Input, Node, Output
 from recorder.data.recording import STEERING_BINS
 from recorder.nodes.take import Take
@@ -82,11 +82,7 @@ class Recorder(Node):
         self._take: Take | None = None
         self._stamp = -math.inf
         self._said = False
-        try:  # Find out now, not after the drive.
-            self.folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.folder).close()
-        except OSError as error:
-            raise UserError(f"Cannot record into {self.folder}: {error.strerror}.") from error
+        make_writable_folder(self.folder, "Cannot record into")
 
     def start(self) -> None:
         self._report()

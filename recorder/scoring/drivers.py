@@ -12,7 +12,7 @@ from msgs import Frame, Steering, Telemetry, UserError
 from msgs.paths import user_path
 from nodes import Input, Node, Output
 from nodes.control.speed import Speed
-from nodes.model.file import SHIPPED_MODEL, read_card
+from nodes.model.file import SHIPPED_MODEL, read_steering_card
 from nodes.steering import SteeringModel
 
 STRAIGHT, SHIPPED_NAME = "straight", "shipped"
@@ -80,8 +80,7 @@ def model_path(name: str | Path) -> Path:
 
 def steering_model(name: str | Path) -> Path:
     """The file of that name, once it is known to hold a model that steers."""
-    if (task := read_card(path := model_path(name)).task) != "steering":
-        raise UserError(f"{path} is a model for {task}, not for steering.")
+    read_steering_card(path := model_path(name))
     return path
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,8 +41,9 @@ class Examples:
     test: np.ndarray
     chances: np.ndarray  # Of each training example, in a random draw.
 
-    def usable_rows(self) -> np.ndarray:
-        """How many each recording has, whether trained on or held out."""
+    @cached_property
+    def usable_counts(self) -> np.ndarray:
+        """How many rows each recording has, whether trained on or held out."""
         rows = np.unique(np.concatenate([self.training, self.validation, self.test])[["recording", "row"]])
         return np.bincount(rows["recording"], minlength=len(self.recordings))
 

@@ -24,7 +24,7 @@ def write_summary(path: Path, pipeline: Pipeline, history: History, origin: dict
     held_out = [
         (name.replace("_", " "), f"{v:.4g}") for name, v in origin["figures"].items() if name != "loss"
     ]
-    counts = zip(pipeline.examples.recordings, pipeline.examples.usable_rows().tolist(), strict=True)
+    counts = zip(pipeline.examples.recordings, pipeline.examples.usable_counts.tolist(), strict=True)
     blocks = [
         report.paragraph(
             f"{start} {pipeline.recipe.name}, seed {origin['seed']}, {origin['parameters']:,} parameters, "

@@ -1,6 +1,5 @@
 """One training run, from recordings to a model file and its report."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ import msgspec
 from launch.cli import note
 from launch.offline import Preprocessor
 from msgs import UserError
+from msgs.paths import make_writable_folder
 from nodes.model.card import Card
 from nodes.model.file import read_card
 from nodes.model.network import keras, load_network, save_model
@@ -64,12 +64,12 @@ def train(
     fitting.seed_everything(seed)
     network = load_network(init) if init else build_network(recipe.network, pipeline.tensor.shape)
     check_network(network, pipeline.tensor.shape)
-    _prepare(folder)
+    make_writable_folder(folder, "The model cannot be written into")
     _note_unused(examples, recipe)
     precision = fitting.choose_precision(recipe.fitting.precision)
     note(
         f"Training {init or recipe.name} ({network.count_params():,} parameters, {precision}) "
-        f"on {examples.usable_rows().sum():,} rows, {pipeline.epoch_size:,} samples an epoch."
+        f"on {examples.usable_counts.sum():,} rows, {pipeline.epoch_size:,} samples an epoch."
     )
     history, figures, checkpoint = _fit(network, pipeline, precision, folder if resumable else None)
     if pipeline.broken:
@@ -93,17 +93,8 @@ def train(
     return Result(model, report, figures, history)
 
 
-def _prepare(folder: Path) -> None:
-    """Find out now, and not after an epoch, whether a model can be written there."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise UserError(f"The model cannot be written into {folder}: {error.strerror}.") from error
-
-
 def _note_unused(examples: Examples, recipe: Recipe) -> None:
-    for recording, usable in zip(examples.recordings, examples.usable_rows(), strict=True):
+    for recording, usable in zip(examples.recordings, examples.usable_counts, strict=True):
         if usable < len(recording) / 2:
             note(f"{recording.name}: only {usable:,} of {len(recording):,} rows have {row_needs(recipe)}.")
 

@@ -56,31 +56,26 @@ def test_other_signs_change_nothing():
     assert np.array_equal(drive(signs), drive({}))
 
 
-def test_a_glimpse_of_an_end_of_limit_ends_nothing():
+def speed_after(seen):
+    """The mph allowed long after these sightings, which map frames to signs."""
     rules = Rules()
     for frame in range(200):
         speed = rules.demand(frame / 15, 11).speed
-        if frame in (1, 20, 21, 22, 23, 24):
-            rules.hear(Sign(number=END if frame > 1 else LIMIT_20, ahead=10, stamp=frame / 15))
-    assert speed < 20 / 1.609
+        if frame in seen:
+            rules.hear(Sign(number=seen[frame], ahead=10, stamp=frame / 15))
+    return speed
+
+
+def test_a_glimpse_of_an_end_of_limit_ends_nothing():
+    assert speed_after({1: LIMIT_20} | dict.fromkeys(range(20, 25), END)) < 20 / 1.609
 
 
 def test_one_sign_does_not_vouch_for_a_glimpse_of_another():
-    rules = Rules()
-    for frame in range(200):
-        speed = rules.demand(frame / 15, 11).speed
-        if frame < 25:
-            rules.hear(Sign(number=END if frame > 21 else LIMIT_20, ahead=10, stamp=frame / 15))
-    assert speed < 20 / 1.609
+    assert speed_after({frame: END if frame > 21 else LIMIT_20 for frame in range(25)}) < 20 / 1.609
 
 
 def test_a_glimpse_of_a_limit_outlasts_the_end_of_limit_just_before_it():
-    rules = Rules()
-    for frame in range(200):
-        speed = rules.demand(frame / 15, 11).speed
-        if frame < 25:
-            rules.hear(Sign(number=LIMIT_20 if frame > 21 else END, ahead=10, stamp=frame / 15))
-    assert speed < 20 / 1.609
+    assert speed_after({frame: LIMIT_20 if frame > 21 else END for frame in range(25)}) < 20 / 1.609
 
 
 def test_the_end_of_another_limit_leaves_this_one():
